@@ -1,0 +1,1 @@
+"""The search for a marker's best cut, and estimates corrected for that search."""

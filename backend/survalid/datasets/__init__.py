@@ -1,0 +1,1 @@
+"""Reading users' files into a Dataset, and choosing a Cohort from it."""

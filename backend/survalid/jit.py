@@ -1,0 +1,51 @@
+"""The one way in which kernels are compiled: serial, free of the GIL, and cached safely."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core.dispatcher import Dispatcher
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_digests: dict[str, str] = {}
+
+
+def kernel(function: F) -> F:
+    """Compile `function` on first use, with strict IEEE arithmetic."""
+    return _compile(function, fastmath=False)
+
+
+def simd_kernel(function: F) -> F:
+    """As `kernel`, but sums may be reordered and fused so that they vectorise. NaN stays NaN."""
+    return _compile(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
+
+
+def _compile(function: F, fastmath: bool | set[str]) -> F:
+    # numba keeps a cached kernel when one that it calls in another file changes, so the folder
+    # is named after every source involved. Import kernels by name for this to see them.
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("survalid")
+    config: Any = numba.config
+    previous, config.CACHE_DIR = config.CACHE_DIR, str(Path(root, "kernels", _digest(function)))
+    try:
+        compile_ = numba.njit(nogil=True, cache=True, error_model="numpy", fastmath=fastmath)
+        return cast("F", compile_(function))
+    finally:
+        config.CACHE_DIR = previous
+
+
+def _digest(function: Callable[..., Any]) -> str:
+    module = function.__module__
+    if module not in _digests:
+        imported = {
+            _digests[value.py_func.__module__]
+            for value in function.__globals__.values()
+            if isinstance(value, Dispatcher) and value.py_func.__module__ in _digests
+        }
+        sources = Path(function.__code__.co_filename).read_bytes() + Path(__file__).read_bytes()
+        _digests[module] = hashlib.sha256(sources + "".join(sorted(imported)).encode()).hexdigest()
+    return _digests[module][:16]

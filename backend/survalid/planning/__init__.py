@@ -1,0 +1,1 @@
+"""Simulated studies, their power, and the search for a sample size."""

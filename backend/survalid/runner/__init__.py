@@ -1,0 +1,1 @@
+"""Runs an analysis on a thread pool, for Python and the command line."""

@@ -1,0 +1,35 @@
+"""Drives an analysis to its result on a pool of threads."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from survalid.analyses.base import Analysis, Chunk, R, S, progress
+from survalid.blas import single_threaded_blas
+
+
+def drive(
+    analysis: Analysis[S, R],
+    *,
+    workers: int | None = None,
+    on_progress: Callable[[float], None] = lambda _: None,
+) -> R:
+    """Run every round of `analysis`, by default on all cores."""
+    done: list[Chunk] = []
+    estimate, planned, finished = analysis.estimate(), 0.0, 0.0
+    pool = ThreadPoolExecutor(workers or os.cpu_count())
+    try:
+        with single_threaded_blas():
+            analysis.prepare()
+            while tasks := analysis.plan(done):
+                planned += sum(task.seconds for task in tasks)
+                for task, output in zip(tasks, pool.map(analysis.run, tasks), strict=True):
+                    done.append(Chunk(task, output))
+                    finished += task.seconds
+                    on_progress(progress(finished, planned, estimate))
+            result = analysis.combine(done)
+    finally:
+        # An error or Ctrl-C must not wait for the rest of the round.
+        pool.shutdown(cancel_futures=True)
+    on_progress(1.0)
+    return result

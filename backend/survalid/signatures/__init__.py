@@ -1,0 +1,1 @@
+"""Screening, model building and validation by resampling."""

@@ -1,0 +1,1 @@
+"""Survival statistics as kernels on arrays."""

@@ -1,0 +1,1 @@
+"""Speed measurements and long simulations, which write docs/performance.md and docs/evidence.md."""

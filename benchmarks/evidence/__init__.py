@@ -1,0 +1,1 @@
+"""Simulations and checks on real cohorts: the sections of docs/evidence.md."""

@@ -1,0 +1,1 @@
+"""Side-by-side timings: the sections of docs/performance.md."""
