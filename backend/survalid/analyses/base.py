@@ -84,7 +84,7 @@ class Analysis(ABC, Generic[S, R]):
     def estimate(self) -> float:
         """The whole job's cost in seconds of one core. It does not need `prepare`."""
 
-    def prepare(self) -> None:  # noqa: B027 - not every analysis has shared work
+    def prepare(self) -> None:
         """Compute what the chunks share."""
 
     @abstractmethod
