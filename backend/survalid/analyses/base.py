@@ -84,6 +84,10 @@ class Analysis(ABC, Generic[S, R]):
     def estimate(self) -> float:
         """The whole job's cost in seconds of one core. It does not need `prepare`."""
 
+    def outlook(self) -> dict[str, float]:
+        """Figures that a form shows before the job starts, such as `events`. It must be quick."""
+        return {}
+
     def prepare(self) -> None:
         """Compute what the chunks share."""
 
