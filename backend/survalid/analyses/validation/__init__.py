@@ -1,0 +1,1 @@
+"""The validation job: build a signature, test it, and measure its accuracy and stability."""
