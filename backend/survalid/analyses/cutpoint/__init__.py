@@ -1,0 +1,1 @@
+"""The hazard ratio at an optimal cut: one marker, a scan, or several cohorts."""
