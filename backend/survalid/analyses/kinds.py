@@ -14,7 +14,7 @@ from survalid.schema import problems
 # By name, so that a command imports only the analysis that it runs.
 KINDS = {
     "sample_size": "survalid.analyses.sample_size.analysis:SampleSize",
-    "marker_size": "survalid.analyses.marker_size:MarkerSize",
+    "marker_size": "survalid.analyses.marker_size.analysis:MarkerSize",
     "validation": "survalid.analyses.validation.analysis:Validation",
     "scoring": "survalid.analyses.scoring:Scoring",
     "cutpoint": "survalid.analyses.cutpoint.analysis:Cutpoint",

@@ -1,0 +1,1 @@
+"""Sample size for one marker whose cut will be searched for."""

@@ -1,0 +1,1 @@
+"""The planner: how many patients a signature needs in order to validate."""

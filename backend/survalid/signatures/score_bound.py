@@ -1,0 +1,137 @@
+"""Upper bounds on every feature's score statistic U^2/V, in float32, for shortlisting.
+
+U is one matrix product of null residuals and features. V is bounded below: an event adds at
+least 1/Y times the sum of squares within any set of training patients that is wholly at risk,
+and the sets are a few nested bands of the longest-followed. Rounding and imputation get slack.
+"""
+
+import numpy as np
+
+from survalid.arrays import Floats32, Ints
+from survalid.jit import kernel, simd_kernel
+from survalid.signatures.features import WIDTH, Features
+from survalid.signatures.null_model import BANDS, NullModels
+
+_ROUNDOFF = 2.0**-24
+# (u + s)^2 <= (1 + e) u^2 + (1 + 1/e) s^2 spares a square root; e also covers the last roundings.
+_EXCESS = 1e-3
+_TINY = np.float32(1e-20)
+CONSTANT = np.float32(-1.0)
+
+
+@kernel
+def score_bounds(
+    features: Features, fold: Ints, null: NullModels, orders: Ints, bounds: Floats32
+) -> None:
+    """Fill `bounds`, tiles x (orders * folds) x WIDTH. Padding and constant features get -1."""
+    (folds, n), count = null.residual.shape, len(orders)
+    residuals = np.zeros((count * folds, features.high.shape[1]), np.float32)
+    for b in range(count):
+        for k in range(folds):
+            for i in range(n):
+                residuals[b * folds + k, np.uint64(orders[b, i])] = null.residual[k, i]
+    # For each fold: the slack of U^2 and of V for each unit of energy, then the largest residual.
+    slack, error = np.zeros((folds, 3), np.float32), (n + folds + 4) * _ROUNDOFF
+    for k in range(folds):
+        length, hazard, largest = 0.0, 0.0, 0.0
+        for i in range(n):
+            length += null.residual[k, i] ** 2
+            largest = max(largest, max(abs(null.residual[k, i]), null.expected[k, i]))
+        for band in range(1, BANDS + 1):
+            # Sums over all of a band, less those of one fold, err by more when few patients train.
+            spare = (n - null.starts[band]) / max(null.band_size[k, band], 1.0)
+            hazard += null.band_hazard[k, band] * (1.0 + spare)
+        slack[k, 0], slack[k, 1], slack[k, 2] = (
+            2.0 / _EXCESS * error**2 * length,
+            4.0 * error * hazard,
+            largest,
+        )
+    sums = np.empty((folds + 2, 2, WIDTH), np.float32)
+    variance = np.empty((folds, WIDTH), np.float32)
+    for t in range(len(features.high)):
+        tile, energy, missing = features.high[t], features.energy[t], features.missing[t]
+        complete = True
+        for w in range(WIDTH):
+            complete &= missing[w] == 0.0
+        np.dot(residuals, tile, bounds[t])
+        for b in range(count):
+            own = bounds[t, b * folds : (b + 1) * folds]
+            _variance_floor(tile, orders[b], fold, null, np.int64(complete), sums, variance)
+            if not complete:
+                _allow_for_imputation(own, variance, sums, missing, energy, null, slack)
+            _ratio(own, variance, energy, slack)
+
+
+@simd_kernel
+def _variance_floor(
+    tile: Floats32,
+    order: Ints,
+    fold: Ints,
+    null: NullModels,
+    last_band: int,
+    sums: Floats32,
+    variance: Floats32,
+) -> None:
+    """`sums` ends with each fold's sum and sum of squares in the last band, and then everyone's."""
+    folds, zero, starts = len(variance), np.float32(0.0), null.starts
+    for k in range(folds + 1):
+        for w in range(WIDTH):
+            sums[k, 0, w] = sums[k, 1, w] = zero
+    for k in range(folds):
+        for w in range(WIDTH):
+            variance[k, w] = zero
+    total = np.uint64(folds + 1)
+    for band in range(BANDS, last_band - 1, -1):
+        for i in range(starts[band], starts[band + 1]):
+            row, cell = np.uint64(order[i]), np.uint64(fold[i] if fold[i] >= 0 else folds)
+            for w in range(WIDTH):
+                x = tile[row, w]
+                sums[cell, 0, w] += x
+                sums[cell, 1, w] += x * x
+        for w in range(WIDTH):
+            sums[total, 0, w], sums[total, 1, w] = sums[folds, 0, w], sums[folds, 1, w]
+        for k in range(folds):
+            for w in range(WIDTH):
+                sums[total, 0, w] += sums[k, 0, w]
+                sums[total, 1, w] += sums[k, 1, w]
+        for k in range(folds):
+            hazard = np.float32(null.band_hazard[k, band])
+            inverse = np.float32(1.0 / max(null.band_size[k, band], 1.0))
+            for w in range(WIDTH):
+                linear = sums[total, 0, w] - sums[k, 0, w]
+                squares = sums[total, 1, w] - sums[k, 1, w]
+                variance[k, w] += hazard * (squares - linear * linear * inverse)
+
+
+@simd_kernel
+def _allow_for_imputation(
+    u: Floats32,
+    variance: Floats32,
+    sums: Floats32,
+    missing: Floats32,
+    energy: Floats32,
+    null: NullModels,
+    slack: Floats32,
+) -> None:
+    """The tile holds 0 where the fold imputes its own mean. U is linear and root V a seminorm."""
+    zero, margin = np.float32(0.0), np.float32(1e-3)
+    for k in range(len(u)):
+        size, rounding, largest = np.float32(null.band_size[k, 0]), slack[k, 1], slack[k, 2]
+        for w in range(WIDTH):
+            seen = max(size - missing[w], np.float32(1.0))
+            mean = abs(sums[len(u) + 1, 0, w] - sums[k, 0, w]) / seen + margin
+            u[k, w] = abs(u[k, w]) + mean * missing[w] * largest
+            root = np.sqrt(max(variance[k, w] - rounding * energy[w], zero))
+            root = max(root - mean * np.sqrt(missing[w] * largest), zero)
+            variance[k, w] = root * root
+
+
+@simd_kernel
+def _ratio(u: Floats32, variance: Floats32, energy: Floats32, slack: Floats32) -> None:
+    growth = np.float32(1.0 + 2.0 * _EXCESS)
+    for k in range(len(u)):
+        above, below = slack[k, 0], slack[k, 1]
+        for w in range(WIDTH):
+            top = growth * u[k, w] * u[k, w] + above * energy[w]
+            bound = top / max(variance[k, w] - below * energy[w], _TINY)
+            u[k, w] = bound if energy[w] > 0.0 else CONSTANT
