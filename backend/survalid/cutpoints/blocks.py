@@ -1,0 +1,148 @@
+"""Kernels over a block of markers, each of which is analysed on the patients who have it.
+
+Values are markers x patients in the order of the sorted outcomes, with NaN for missing.
+"""
+
+import math
+
+import numpy as np
+
+from survalid.arrays import Bools, Floats, Floats32, Ints
+from survalid.cutpoints.paths import DRAW, Orders, Scores, chi_squares, plain_scores
+from survalid.jit import kernel, simd_kernel
+from survalid.survival.cox import FAILED, FIRTH, fit, likelihood
+from survalid.survival.kaplan_meier import Z95
+from survalid.survival.numerics import cholesky, dot, solve_lower
+from survalid.survival.outcome import RiskSets, risk_sets
+from survalid.survival.profile import firth_interval
+
+
+@kernel
+def _among(x: Floats, time: Floats, event: Bools, stratum: Ints) -> tuple[Floats, RiskSets]:
+    """The times and risk sets of the patients who have a value."""
+    times, events, strata, n = time.copy(), event.copy(), stratum.copy(), 0
+    for i in range(len(x)):
+        times[n], events[n], strata[n] = time[i], event[i], stratum[i]
+        n += not math.isnan(x[i])
+    return times[:n], risk_sets(times[:n], events[:n], strata[:n])
+
+
+@kernel
+def best_cuts(
+    values: Floats,
+    orders: Ints,
+    cuttable: Bools,
+    scores: Scores,
+    time: Floats,
+    event: Bools,
+    stratum: Ints,
+    maxstat: bool,
+) -> tuple[Floats, Ints]:
+    """(largest statistic, size of its low group) over each marker's `cuttable` sizes.
+
+    `orders` sorts each marker, missing last, and `scores` are those of the whole cohort.
+    """
+    markers, n = values.shape
+    best, size = np.zeros(markers), np.zeros(markers, np.int64)
+    number, order = np.empty(n, np.uint32), np.empty((1, n), np.uint32)
+    for g in range(markers):
+        count = 0
+        for i in range(n):
+            number[i] = count
+            count += not math.isnan(values[g, i])
+        own: Orders = order if count == n else np.empty((1, count), np.uint32)
+        for k in range(count):
+            own[0, k] = number[orders[g, k]]
+        if count == n:
+            path = chi_squares(own, scores)[0]
+        else:
+            times, sets = _among(values[g], time, event, stratum)
+            path = chi_squares(own, plain_scores(times, sets, maxstat))[0]
+        for k in range(count):
+            if cuttable[g, k] and path[k] > best[g] * (1.0 + DRAW):
+                best[g], size[g] = path[k], k
+    return best, size
+
+
+@simd_kernel
+def count_hits(paths: Floats32, maxima: Floats32, cuttable: Bools, observed: Floats32) -> Ints:
+    """How many permutations reach each marker's statistic at one of that marker's own cuts.
+
+    `paths` is sizes x permutations, by descending `maxima`, so only a leading run can be hits.
+    """
+    hits, reached = np.zeros(len(observed), np.int64), np.empty(len(maxima), np.int32)
+    for g in range(len(observed)):
+        run, level = 0, observed[g]
+        for b in range(len(maxima)):
+            run += maxima[b] >= level
+            reached[b] = 0
+        for k in range(len(paths)):
+            if cuttable[g, k]:
+                path = paths[k]
+                for b in range(run):
+                    reached[b] |= path[b] >= level
+        for b in range(run):
+            hits[g] += reached[b]
+    return hits
+
+
+@kernel
+def fit_groups(
+    values: Floats, cuts: Floats, covariates: Floats, time: Floats, event: Bools, stratum: Ints
+) -> tuple[Floats, Bools]:
+    """(markers x upper groups x [log HR, SE, low, high] against the low group; Firth or not).
+
+    A marker whose groups cannot be fitted, or whose first cut is NaN, gets NaN.
+    """
+    (markers, n), groups, k = values.shape, cuts.shape[1], len(covariates)
+    out, firth = np.full((markers, groups, 4), np.nan), np.zeros(markers, np.bool_)
+    everyone = risk_sets(time, event, stratum)
+    for g in range(markers):
+        if math.isnan(cuts[g, 0]):
+            continue
+        marker, count = values[g], 0
+        for i in range(n):
+            count += not math.isnan(marker[i])
+        sets = everyone if count == n else _among(marker, time, event, stratum)[1]
+        # The groups come last, so that one that only repeats a covariate is what gets dropped.
+        x = np.empty((k + groups, count))
+        for a in range(k + groups):
+            floor = cuts[g, max(a - k, 0)]
+            ceiling = cuts[g, a - k + 1] if k <= a < k + groups - 1 else math.inf
+            row, j = x[a], 0
+            for i in range(n):
+                if not math.isnan(marker[i]):
+                    inside = (marker[i] > floor) & (marker[i] <= ceiling)
+                    row[j] = covariates[a, i] if a < k else 1.0 * inside
+                    j += 1
+        firth[g] = _estimate(x, sets, out[g])
+    return out, firth
+
+
+@simd_kernel
+def _estimate(x: Floats, sets: RiskSets, out: Floats) -> bool:
+    """Fit x, overwriting it, and describe its last rows in `out`. True for a Firth fit."""
+    beta, dropped, status = fit(x, sets, np.bool_(False))
+    (m, n), kept = x.shape, 0
+    for a in range(m):
+        if status == FAILED or (dropped[a] and a >= m - len(out)):
+            return False
+        if not dropped[a]:
+            mean = 0.0
+            for i in range(n):
+                mean += x[a, i]
+            for i in range(n):
+                x[kept, i] = x[a, i] - mean / n
+            beta[kept] = beta[a]
+            kept += 1
+    root = cholesky(likelihood(x[:kept], sets, beta[:kept], np.bool_(False))[2], 0.0)
+    for j in range(len(out)):
+        term, unit = kept - len(out) + j, np.zeros(kept)
+        unit[term] = 1.0
+        solve_lower(root, unit)
+        b, se = beta[term], math.sqrt(dot(unit, unit))
+        low, high = b - Z95 * se, b + Z95 * se
+        if status == FIRTH:
+            low, high = firth_interval(x[:kept], sets, beta[:kept], term, se)
+        out[j, 0], out[j, 1], out[j, 2], out[j, 3] = b, se, low, high
+    return status == FIRTH

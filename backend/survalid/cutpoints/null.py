@@ -1,0 +1,168 @@
+"""From permuted maxima to p-values, with multilevel splitting where permutations run out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtri, ndtri_exp
+
+from survalid.arrays import Floats, Ints
+from survalid.cutpoints.paths import DRAW
+from survalid.cutpoints.search import Search
+from survalid.cutpoints.shuffles import shuffles, swapped
+
+SMALLEST_P = 1e-9
+# With fewer hits than this, a p-value comes from the tail.
+TAIL_HITS = 20
+# A marker with a null of its own stops at this many hits, in a scan.
+ENOUGH_HITS = 50
+
+_MOVES = 16
+# Splitting goes a little past the floor, since it is then rescaled to meet the permutations.
+_DEPTH = SMALLEST_P / 8
+_HALVINGS = 33
+
+
+@dataclass(frozen=True)
+class Tail:
+    """A distribution of the maximum: ascending `levels`, and the chance of reaching each."""
+
+    levels: Floats
+    chances: Floats
+
+    def chance(self, chi_square: Floats) -> Floats:
+        """Past the last level, the last chance."""
+        place = np.searchsorted(self.levels, chi_square * (1 - DRAW))
+        return self.chances[np.minimum(place, len(self.levels) - 1)]
+
+
+def tail_particles(seconds_each: float, budget: float) -> int:
+    """As many particles as reach the floor in `budget` seconds, within useful limits."""
+    return int(np.clip(budget / tail_seconds(seconds_each, 1), 100, 1000))
+
+
+def tail_seconds(seconds_each: float, particles: int) -> float:
+    """The cost of reaching the floor."""
+    return seconds_each * particles / 2 * _MOVES * _HALVINGS
+
+
+def split(search: Search, rng: np.random.Generator, particles: int, until: float) -> Tail:
+    """The null's tail as far as `until`, or the floor.
+
+    Each round drops the lower half of a population of permutations, copies the upper half, and
+    moves the copies by random swaps that are kept only while the statistic stays that high.
+    """
+    outcome = search.design.outcome
+    bounds, n = outcome.sets.bounds, len(outcome.time)
+    population = shuffles(int(rng.integers(2**63)), 0, particles, bounds)
+    values = search.maxima(population)
+    levels, masses, mass, swaps = [], [], 1.0, n / 4
+    while mass > _DEPTH:
+        level = float(np.median(values))
+        if values.max() <= level * (1 + DRAW):  # half sit on the top value: drop only the rest
+            level = float(values[values * (1 + DRAW) < level].max(initial=-1))
+        high = values > level * (1 + DRAW)
+        if level >= until or high.all():
+            break
+        low = np.flatnonzero(~high)
+        levels.append(values[low])
+        masses.append(np.full(len(low), mass / particles))
+        mass *= high.mean()
+        parents = np.resize(rng.permutation(np.flatnonzero(high)), len(low))
+        copies, scores = population[parents], values[parents]
+        for _ in range(_MOVES):
+            key = int(rng.integers(2**63))
+            moved = swapped(copies, round(swaps), key, outcome.stratum, bounds)
+            tried = search.maxima(moved)
+            kept = tried > level * (1 + DRAW)
+            copies[kept], scores[kept] = moved[kept], tried[kept]
+            # Steer towards keeping a third of the moves, whatever the cohort's size.
+            swaps = float(np.clip(swaps * np.exp(kept.mean() - 1 / 3), 1, n))
+        population[low], values[low] = copies, scores
+    every = np.concatenate([*levels, values])
+    order = np.argsort(every)
+    weights = np.concatenate([*masses, np.full(particles, mass / particles)])[order]
+    return Tail(every[order], np.cumsum(weights[::-1])[::-1])
+
+
+@dataclass(frozen=True)
+class Null:
+    """Permuted maxima, ascending; `edge` is the smallest group as a share of the patients."""
+
+    maxima: Floats
+    edge: float
+    tail: Tail | None = None
+
+    def hits(self, chi_square: Floats) -> Ints:
+        return len(self.maxima) - np.searchsorted(self.maxima, chi_square * (1 - DRAW))
+
+    def plain(self, chi_square: Floats) -> Floats:
+        """The ordinary permutation p."""
+        return (1 + self.hits(chi_square)) / (1 + len(self.maxima))
+
+    def threshold(self, alpha: float) -> float:
+        """The statistic that must be exceeded for a plain p of at most alpha."""
+        return float(self.maxima[-max(int(alpha * (1 + len(self.maxima)) + 1e-9), 1)])
+
+    def log_p(self, chi_square: Floats) -> Floats:
+        """The log of p. Below the floor it is only a guide to the effect's size."""
+        plain = np.log(self.plain(chi_square))
+        if self.tail is None:
+            return plain
+        anchor = self.maxima[[-TAIL_HITS]]
+        scale = float((self.plain(anchor) / self.tail.chance(anchor))[0])
+        far = np.log(scale * self.tail.chance(chi_square))
+        beyond = self.tail.levels[scale * self.tail.chances <= SMALLEST_P]
+        if len(beyond):
+            carried = self._shape(np.maximum(chi_square, beyond[0])) - self._shape(beyond[:1])
+            far = np.where(chi_square >= beyond[0], np.log(SMALLEST_P) + carried, far)
+        return np.where(self.hits(chi_square) < TAIL_HITS, far, plain)
+
+    def _shape(self, chi_square: Floats) -> Floats:
+        """The log of Miller and Siegmund's tail, up to a constant."""
+        z, width = np.sqrt(chi_square), 2 * np.log((1 - self.edge) / self.edge)
+        shape: Floats = np.log((z - 1 / z) * width + 4 / z) - chi_square / 2
+        return shape
+
+
+def null_of(search: Search, maxima: Floats, tail: Tail | None = None) -> Null:
+    """The null of a search from its permuted maxima, in any order."""
+    edge = 0.5 if search.cohort.rules.fixed else search.smallest / len(search.x)
+    return Null(np.sort(maxima), edge, tail)
+
+
+def until_enough(search: Search, key: int, chi_square: float, limit: int) -> tuple[Floats, bool]:
+    """(permuted maxima, whether they stopped early), by Besag and Clifford's rule.
+
+    Having stopped, the exact p-value is ENOUGH_HITS over their number.
+    """
+    maxima = np.empty(0)
+    while len(maxima) < limit:
+        stop = min(limit, len(maxima) + max(64, len(maxima) // 2))
+        maxima = np.append(maxima, search.null(key, len(maxima), stop))
+        hits = np.flatnonzero(maxima >= chi_square * (1 - DRAW))
+        if len(hits) >= ENOUGH_HITS:
+            return maxima[: hits[ENOUGH_HITS - 1] + 1], True
+    return maxima, False
+
+
+def deviate(log_p: Floats) -> Floats:
+    """The normal deviate z* of a two-sided p-value."""
+    z: Floats = np.abs(ndtri_exp(log_p - np.log(2)))
+    return z
+
+
+def matching_chi_square(log_p: Floats, degrees: int) -> Floats:
+    """The statistic that would give this p-value with no search, on 1 or 2 degrees of freedom."""
+    return deviate(log_p) ** 2 if degrees == 1 else -2 * log_p
+
+
+def naive_threshold(degrees: int) -> float:
+    """The statistic that a cut chosen in advance must exceed for p <= 0.05."""
+    return float(chdtri(degrees, 0.05))
+
+
+def false_discovery_rates(p: Floats) -> Floats:
+    """Benjamini and Hochberg's q-values."""
+    order, q = np.argsort(-p), np.empty(len(p))
+    q[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
+    return q
