@@ -1,0 +1,204 @@
+"""Which columns of a table are identifiers, which are features and which are clinical."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from survalid.datasets import names
+from survalid.datasets.cells import MISSING_NUMBER
+from survalid.datasets.orientation import clinical_on_its_side
+from survalid.datasets.records import Records
+from survalid.datasets.table import TEXT_COST, Column, Table
+from survalid.datasets.wording import counted, find, listed, quoted
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_DATE_LIKE = re.compile(rf"\d\d?[-/ ]{_MONTH}|{_MONTH}[-/ ]\d\d?|\d{{4}}-\d\d-\d\d", re.IGNORECASE)
+_ROW_NUMBERS = {"", "x", "n", "no", "nr", "row", "index", "unnamed 0", "row names", "rownames"}
+_GENOME_WIDE = 200
+
+
+def lay_out_features(table: Table, in_rows: bool) -> tuple[Table, Records, list[int]]:
+    """The table with patients in rows, their records, and the columns that are features."""
+    if in_rows:
+        about = table.about_samples
+        table, patients = _on_its_side(table)
+        ids: dict[str, list[str]] = {"sample": patients}
+        taken: set[int] = set()
+    else:
+        about = None
+        ids, taken = _identifiers(table)
+    clinical = _clinical_columns(table, in_rows, taken, next(iter(ids.values()), None))
+    others = clinical | taken
+    features = [i for i, name in enumerate(table.names) if name and i not in others]
+    _tell_apart(table, [*sorted(clinical), *features])
+    records = _records(table, ids, sorted(clinical))
+    if about is not None:
+        records = lay_out_clinical(about, chosen=False).with_columns(records.columns)
+    return table, records, features
+
+
+def lay_out_clinical(table: Table, chosen: bool = True) -> Records:
+    """A table's records. Only if it is `chosen` does the option of an id column apply."""
+    table = table.about_samples or table
+    table.source.check_values(table.numbers.size * (TEXT_COST if table.numbers.size > 1e6 else 1))
+    if clinical_on_its_side(table):
+        table, patients = _on_its_side(table)
+        ids, taken = {"sample": patients}, set[int]()
+    else:
+        ids, taken = _identifiers(table, chosen and table.source.role != "samples")
+    columns = [i for i, name in enumerate(table.names) if name and i not in taken]
+    _tell_apart(table, columns)
+    return _records(table, ids, columns)
+
+
+def _records(table: Table, ids: dict[str, list[str]], columns: list[int]) -> Records:
+    cells: dict[str, Column] = {name: [cell or None for cell in ids[name]] for name in ids}
+    cells |= {table.names[i]: table.text(i) for i in columns}
+    lines = table.lines or [0] * len(table.numbers)
+    return Records(table.source, list(ids), cells, lines)
+
+
+def _on_its_side(table: Table) -> tuple[Table, list[str]]:
+    """Turn genes in rows into columns, without the columns that only describe the genes."""
+    source, header = table.source, table.names
+    label = int(header[0] == "" and _counts_rows(table) and bool(table.words_in(1)))
+    if source.role == "features" and source.options.id_column is not None:
+        label = find(source.options.id_column, header, "column", "dataset.id_column")
+    described = set(range(table.leading or label + 1)) | {label}
+    if not table.leading:
+        described |= {i for i in names.notable(header) if names.is_annotation(header[i])}
+        described |= {i for i in table.words if table.words_in(i) and not table.count_numbers(i)}
+    columns = [i for i, name in enumerate(header) if name and i not in described]
+    if not columns:
+        raise source.error("no column holds a sample's values.")
+    if extra := [header[i] for i in sorted(described - {label}) if not table.leading and header[i]]:
+        table.warnings.append(f"{source.name}: these columns are not samples: {listed(extra)}.")
+    _warn_of_unnamed(table, described)
+    turned = table.transposed(label, columns)
+    # cBioPortal leaves the symbol blank where it knows only the Entrez id.
+    spare = next((i for i in sorted(described - {label}) if names.is_gene_id(header[i])), None)
+    others = [""] * len(turned.names) if spare is None else table.as_written(spare)
+    for i in (i for i, name in enumerate(turned.names) if not name):
+        turned.names[i] = others[i] or f"row {i + 1}"
+    return turned, [header[i] for i in columns]
+
+
+def _identifiers(table: Table, chosen: bool = True) -> tuple[dict[str, list[str]], set[int]]:
+    """The columns that identify rows, best first, and every column that is one or counts rows."""
+    source, header = table.source, table.names
+    found = [i for i in sorted(table.labels) if names.is_id(header[i])]
+    taken = set(found)
+    if names.plain(header[0]) in _ROW_NUMBERS and _counts_rows(table):
+        # Row numbers pair rows by position, which is no match at all.
+        found, taken = [i for i in found if i], taken | {0}
+    first = int(0 in taken and 0 not in found)
+    if first < len(header) and first not in found and _could_name_rows(table, first, bool(found)):
+        found.append(first)
+    if "title" in header and "geo_accession" in header:
+        found.append(header.index("title"))
+    cells = {i: table.as_written(i) for i in found}
+    found.sort(key=lambda i: (len(set(cells[i])) < len(cells[i]), header[i].upper() == "FID"))
+    option = source.option("id_column")
+    if chosen and (name := getattr(source.options, option)) is not None:
+        found = [find(name, header, "column", f"dataset.{option}")]
+        taken -= {i for i in taken if not header[i]}
+    taken |= set(found)
+    _warn_of_unnamed(table, taken)
+    ids: dict[str, list[str]] = {}
+    for i in found:
+        ids.setdefault(header[i] or "row name", table.as_written(i))
+    if chosen and name is not None:
+        return ids, set(found)
+    return ids, taken
+
+
+def _counts_rows(table: Table) -> bool:
+    first = table.numbers[:, 0]
+    return len(first) > 1 and first[0] in (0, 1) and bool((np.diff(first) == 1).all())
+
+
+def _could_name_rows(table: Table, column: int, others: bool) -> bool:
+    name, cells = table.names[column], table.as_written(column)
+    if not name:
+        return True
+    wordy = len(table.words_in(column)) > len(cells) / 2
+    named = names.mentions_outcome(name) or names.is_clinical(name)
+    return wordy and not named and len(set(cells)) > (len(cells) - 1 if others else len(cells) / 2)
+
+
+def _warn_of_unnamed(table: Table, used: set[int]) -> None:
+    unnamed = [i for i, name in enumerate(table.names) if not name and i not in used]
+    if count := sum(bool(table.count_numbers(i) or table.words_in(i)) for i in unnamed):
+        table.warnings.append(f"{table.source.name}: left out {counted(count, 'unnamed column')}.")
+
+
+def _clinical_columns(
+    table: Table, in_rows: bool, taken: set[int], patients: list[str] | None
+) -> set[int]:
+    """The columns that are no features: outcomes, text, and what is clinical by its name."""
+    header, options = table.names, table.source.options
+    given = options.clinical_columns
+    found = {find(name, header, "column", "dataset.clinical_columns") for name in given}
+    found |= {*range(table.leading), *(header.index(name) for name in table.categorical)}
+    for i in names.notable(header):
+        name = header[i]
+        # Rows are often named by descriptions, such as "programmed cell death 1".
+        brief = not in_rows or len(names.words(name)) == 1
+        if names.is_outcome(name) or (
+            brief and (names.mentions_outcome(name) or names.is_clinical(name) or names.is_id(name))
+        ):
+            found.add(i)
+    # EFS is also a gene. As an endpoint it would come with a second column of that name.
+    if "EFS" in header and len(header) > _GENOME_WIDE:
+        alone = sum(names.endpoint_of(header[i]) == "efs" for i in found) == 1
+        column = table.numbers[:, header.index("EFS")]
+        if alone and (in_rows or np.nansum(column % 1) > 0) and "EFS" not in given:
+            found.discard(header.index("EFS"))
+    for i in table.words.keys() - found - taken:
+        if table.words_in(i):
+            _refuse_stray_word(table, i, patients)
+            found.add(i)
+    return {i for i in found - taken if header[i]}
+
+
+def _refuse_stray_word(table: Table, column: int, patients: list[str] | None) -> None:
+    """A word among measurements must not quietly turn a gene into a clinical column."""
+    words = {r: w for r, w in table.words[column].items() if w.casefold() not in MISSING_NUMBER}
+    numbers = table.numbers[:, column]
+    numbers = numbers[~np.isnan(numbers)]
+    measured = len(np.unique(numbers)) > 10 or (numbers % 1 != 0).any()
+    if not table.names[column] or len(numbers) < len(words) or not (measured or len(words) == 1):
+        return
+    row, word = min(words.items())
+    line = f" on line {table.lines[row]}" if table.lines else ""
+    who = quoted(patients[row]) if patients else f"row {row + 1}"
+    raise table.source.error(
+        f"{quoted(word)}{line} is not a number ({quoted(table.names[column])} of {who}). Correct "
+        "it, add it to missing, or name the column in clinical_columns if it is no feature.",
+        "missing",
+    )
+
+
+def _tell_apart(table: Table, columns: list[int]) -> None:
+    """Number the names that repeat, so that none can be taken for another."""
+    source, header = table.source, table.names
+    if dates := [header[i] for i in columns if _DATE_LIKE.fullmatch(header[i])]:
+        table.warnings.append(
+            f"{source.name}: a spreadsheet seems to have turned gene names into dates: "
+            f"{listed(dates, 30)}. They are kept as written."
+        )
+    counts = Counter(header[i] for i in columns)
+    if len(counts) == len(columns):
+        return
+    repeated = [name for name, count in counts.items() if count > 1]
+    table.warnings.append(
+        f"{source.name}: these names occur more than once: {listed(repeated)}. Each is kept "
+        f"apart, numbered in the file's order, as in {quoted(repeated[0] + ' [1]')}."
+    )
+    seen: Counter[str] = Counter()
+    for i in columns:
+        if counts[name := header[i]] > 1:
+            while header[i] in counts:
+                seen[name] += 1
+                header[i] = f"{name} [{seen[name]}]"

@@ -1,0 +1,80 @@
+"""Whether a table's genes are its rows or its columns."""
+
+import re
+from collections.abc import Collection
+
+from survalid.datasets import names
+from survalid.datasets.matching import loose_key
+from survalid.datasets.table import Table
+from survalid.datasets.wording import listed
+
+_PATIENT = re.compile(
+    r"(tcga|target|gtex)[-._ ].+|(gsm|srr|err)\d+.*|(s|p|pt|pat|patient|sample|case|subject)"
+    r"[-._ ]?\d+",
+    re.IGNORECASE,
+)
+_GENE = re.compile(
+    r"ens[a-z]*[gt]\d+.*|.+_at|ilmn_\d+|a_\d+_p\d+|rs\d+.*|cg\d{8}|hsa-.+|[nx][mr]_\d+.*"
+    r"|(g|gene|probe|snp|feature|marker)[-._ ]?\d+",
+    re.IGNORECASE,
+)
+_WELL_KNOWN = {"A1BG", "A2M", "ACTB", "BRCA1", "EGFR", "ERBB2", "ESR1", "GAPDH", "MYC", "TP53"}
+_SURELY_GENES = 2000
+
+
+def features_in_rows(table: Table, known_patients: Collection[str]) -> bool:
+    """Decide by the strongest evidence there is. `known_patients` holds loose keys."""
+    if settled := table.features_in or table.source.options.features_in:
+        return settled == "rows"
+    across, down = table.names[1:], table.as_written(0)
+    if known_patients:
+        sides = [across, *table.labels.values()]
+        hits = [
+            len({loose_key(cell) for cell in side[:5000]} & {*known_patients}) for side in sides
+        ]
+        # Numbered genes meet numbered patients by chance, so it is the share that counts.
+        shares = [hit / max(1, min(len(side), 5000)) for hit, side in zip(hits, sides, strict=True)]
+        if max(shares[0], 0.0) != max(shares[1:]) and max(shares) > 0.5:
+            return shares[0] > max(shares[1:])
+    corner = table.names[0]
+    for for_rows, for_columns in (
+        (_has_outcome(down), _has_outcome(table.names)),
+        (_mostly(_PATIENT, across), _mostly(_PATIENT, down)),
+        (_are_genes(down), _are_genes(across)),
+        (names.is_gene_id(corner), _has_outcome(table.names, least=1)),
+        (False, _has_clinical(table.names)),
+        (len(down) >= max(_SURELY_GENES, 3 * len(across)) and len(across) > 10, False),
+        (False, len(across) >= max(_SURELY_GENES, 3 * len(down))),
+        (False, names.is_patient_id(corner) or names.is_sample_id(corner)),
+        (False, not table.words_in(0) and bool(corner) and not names.is_id(corner)),
+    ):
+        if for_rows != for_columns:
+            return for_rows
+    raise table.source.error(
+        f"it is not clear whether the genes are the rows ({listed(down, 3)}) or the columns "
+        f'({listed(across, 3)}). Set features_in to "rows" or "columns".',
+        "features_in",
+    )
+
+
+def clinical_on_its_side(table: Table) -> bool:
+    return _has_outcome(table.as_written(0)) and not _has_outcome(table.names, least=1)
+
+
+def _has_outcome(labels: list[str], least: int = 2) -> bool:
+    found = {labels[i] for i in names.notable(labels) if names.is_outcome(labels[i])}
+    return len(found) >= least
+
+
+def _has_clinical(labels: list[str]) -> bool:
+    few = labels[:100]
+    return sum(map(names.is_clinical, few)) > 0 and not _mostly(re.compile(r".*\d.*"), few[1:])
+
+
+def _are_genes(labels: list[str]) -> bool:
+    return _mostly(_GENE, labels) or not _WELL_KNOWN.isdisjoint(map(str.upper, labels))
+
+
+def _mostly(pattern: re.Pattern[str], labels: list[str]) -> bool:
+    sample = labels[:: max(1, len(labels) // 200)]
+    return sum(bool(pattern.fullmatch(label)) for label in sample) > 0.6 * len(sample)

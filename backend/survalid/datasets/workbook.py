@@ -1,0 +1,85 @@
+"""Excel workbooks."""
+
+import datetime
+import re
+import zipfile
+import zlib
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from survalid.datasets.cells import number_text
+from survalid.datasets.grid import read_grid
+from survalid.datasets.table import Source, Table
+from survalid.datasets.wording import find, listed, quoted
+
+_DAMAGED = "the workbook is damaged, cut short or locked with a password."
+_CELL = re.compile(rb'<(?:\w+:)?c [^>]{0,80}?r="([A-Z]{1,3})(\d{1,9})"')
+# A sheet is held whole while it is read, at four times the memory of its numbers.
+_CELL_COST = 4
+
+
+def read_workbook(source: Source, path: Path) -> Table:
+    option = source.option("sheet")
+    wanted = getattr(source.options, option)
+    _check_archive(source, path)
+    try:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            sheets = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+            choices = sheets
+            if wanted is not None:
+                known = book.sheet_names
+                choices = [known[find(wanted, known, "sheet", f"dataset.{option}")]]
+            loaded = (book.get_sheet_by_name(n, load_merged_cells=False) for n in choices)
+            sheet = next((sheet for sheet in loaded if sheet.height), None)
+    except CalamineError as error:
+        raise source.error(_DAMAGED) from error
+    if sheet is None:
+        raise source.error("the sheet is empty.", option)
+    rows = ((line, list(map(cell_text, row))) for line, row in enumerate(sheet.iter_rows(), 1))
+    table = read_grid(source, rows)
+    used = {sheet.name, source.options.clinical_sheet}
+    if wanted is None and (others := [name for name in sheets if name not in used]):
+        table.warnings.append(
+            f"{source.name}: the sheet {quoted(sheet.name)} was read. Set {option} to read "
+            f"another: {listed(others)}."
+        )
+    return table
+
+
+def cell_text(value: object) -> str:
+    """A typed cell as a text file would hold it."""
+    if isinstance(value, float):
+        return number_text(float(value))
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return str(value).replace("\0", "")
+
+
+def _check_archive(source: Source, path: Path) -> None:
+    """Refuse what would not fit, before the reader lays out a grid up to the farthest cell."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            if sum(member.file_size for member in members) > source.limits.max_unpacked_bytes:
+                raise source.past_limit("it unpacks to more bytes than", "max_unpacked_bytes")
+            if not any(member.filename.startswith("xl/") for member in members):
+                raise source.error("this archive is not an xlsx workbook. Unpack it first.")
+            for member in members:
+                with archive.open(member) as file:
+                    height = width = 0
+                    piece = b""
+                    while more := file.read(2**20):
+                        piece = piece[-120:] + more
+                        if cells := _CELL.findall(piece):
+                            height = max(height, *map(int, {row for _, row in cells}))
+                            width = max(width, *map(_position, {column for column, _ in cells}))
+                            source.check_values(_CELL_COST * height * width)
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError) as error:
+        raise source.error(_DAMAGED) from error
+
+
+def _position(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
