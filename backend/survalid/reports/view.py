@@ -79,17 +79,19 @@ class View(BaseModel):
     references: list[str] = Field(default=[], description="The works that `methods` cites.")
     provenance: Provenance | None = None
 
-    def figure(self, key: str) -> Figure:
-        """The figure of this name."""
+    def figure(self, key: str | None = None) -> Figure:
+        """The figure of this name, or the main one."""
         return self.figures[_position("figure", key, self.figures)]
 
-    def table(self, key: str) -> Table:
-        """The table of this name."""
+    def table(self, key: str | None = None) -> Table:
+        """The table of this name, or the main one."""
         return self.tables[_position("table", key, self.tables)]
 
 
-def _position(what: str, key: str, parts: Sequence[Figure | Table]) -> int:
+def _position(what: str, key: str | None, parts: Sequence[Figure | Table]) -> int:
     keys = [part.key for part in parts]
-    if key not in keys:
-        raise InputError(f"There is no {what} {key!r}; this result has {', '.join(keys) or 'none'}")
-    return keys.index(key)
+    if not keys:
+        raise InputError(f"This result has no {what}s")
+    if key is not None and key not in keys:
+        raise InputError(f"There is no {what} {key!r}; this result has {', '.join(keys)}")
+    return 0 if key is None else keys.index(key)

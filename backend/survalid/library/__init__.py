@@ -1,0 +1,1 @@
+"""The Python door. `survalid` offers these functions under its own name."""

@@ -1,0 +1,106 @@
+"""The methods paragraph of a cut-point job."""
+
+from survalid.analyses.cutpoint.result import CutpointResult, MarkerDetail
+from survalid.analyses.cutpoint.spec import CutpointSpec
+from survalid.reports.study import preparation, software
+from survalid.reports.words import count, exact, sentences, series, setting
+
+
+def methods(result: CutpointResult, details: list[MarkerDetail]) -> str:
+    """What was done, from the settings and from which fits and checks were made."""
+    spec, rows = result.spec, result.markers
+    names = list(dict.fromkeys(row.marker for row in rows))
+    what = series(names) if 0 < len(names) <= 3 else count(len(names), "marker")
+    return sentences(
+        f"We related {what} to outcome in {count(result.patients, 'patient')} with "
+        f"{count(result.events, 'event')}.",
+        preparation([spec.dataset, *(spec.datasets or {}).values()]),
+        _fixed(spec) if spec.fixed_cuts else _search(spec, result),
+        bool(spec.strata) and f"Tests and fits were stratified by {series(spec.strata_columns)}.",
+        any(row.firth or row.median_firth for row in rows)
+        and "Where the likelihood had no finite maximum we used Firth's penalty (Heinze and "
+        "Schemper, 2001).",
+        len(names) > 1
+        and "False discovery rates were computed over the markers (Benjamini and Hochberg, 1995).",
+        spec.family_wise
+        and "Family-wise p-values came from the largest statistic over all markers in "
+        f"{spec.family_permutations:,} permutations.",
+        any(row.hr.shrunk for row in rows)
+        and "To allow for selection among markers, shrunk hazard ratios were obtained by "
+        "empirical Bayes, from a zero-centred scale mixture of normals fitted to the signed "
+        "deviates (Stephens, 2017).",
+        bool(result.pooled) and _pooling(spec),
+        any(detail.cut_interval for detail in details)
+        and f"The cut's interval came from {spec.bootstraps:,} bootstrap resamples.",
+        any(detail.p_proportional is not None for detail in details)
+        and "Proportional hazards were checked by Schoenfeld residuals (Grambsch and Therneau, "
+        "1994).",
+        any(detail.continuous and detail.continuous.spline for detail in details)
+        and "The shape of the relation was examined with a restricted cubic spline.",
+        software(result),
+    )
+
+
+def _fixed(spec: CutpointSpec) -> str:
+    where = " and ".join(map(exact, spec.fixed_cuts))
+    scale = "the quantile " * (spec.cut_scale == "quantile")
+    adjusted = f", adjusted for {series(spec.covariates, 50)}" * bool(spec.covariates)
+    return (
+        f"Patients were divided at {scale}{where}, fixed in advance, with values equal to a cut in "
+        f"the lower group. Hazard ratios came from Cox regression with Efron's handling of ties"
+        f"{adjusted}."
+    )
+
+
+def _search(spec: CutpointSpec, result: CutpointResult) -> str:
+    if spec.covariates:
+        statistic = f"the score test from a Cox model of {series(spec.covariates, 50)}"
+    elif spec.statistic == "maxstat":
+        statistic = "the standardised log-rank score statistic (Hothorn and Lausen, 2003)"
+    else:
+        statistic = "the log-rank statistic"
+    smallest = count(spec.min_group.patients, "patient")
+    if spec.min_group.share:
+        smallest += f" and {setting(spec.min_group.share)} of all"
+    return sentences(
+        f"The {'cut' if spec.groups == 2 else 'pair of cuts'} was chosen to maximise {statistic}, "
+        f"among those that left each group at least {smallest}.",
+        f"The p-value was obtained by repeating the whole search in {spec.permutations:,} "
+        "permutations"
+        + " of the marker's residuals on the covariates" * bool(spec.covariates)
+        + ".",
+        any(row.permutations < spec.permutations for row in result.markers)
+        and "Permutation stopped early for markers that were clearly not significant.",
+        any(row.p < 20 / spec.permutations for row in result.markers)
+        and "P-values too small for that number were estimated from the tail of the permutation "
+        "distribution, down to 1e-9.",
+        "Hazard ratios came from Cox regression with Efron's handling of ties"
+        + ", adjusted for the same covariates" * bool(spec.covariates)
+        + ".",
+        "To correct for the search, the log hazard ratio was multiplied by the ratio of the normal "
+        "deviate of the permutation p-value to the observed maximal deviate, capped at 1,"
+        if spec.groups == 2
+        else "To correct for the search, each log hazard ratio was multiplied by the square root "
+        "of the ratio of the chi-square matching the permutation p-value to the observed one,",
+        "and its interval kept its width. This modifies the test-based method (Ognibene et al., "
+        "2023).",
+    )
+
+
+def _pooling(spec: CutpointSpec) -> str:
+    variance = {"dl": "DerSimonian and Laird, 1986", "reml": "restricted maximum likelihood"}
+    return sentences(
+        "Each cohort was analysed separately, and their signed deviates were combined by "
+        "Stouffer's method.",
+        "The pooled hazard ratio came from a Cox model stratified by cohort"
+        + (
+            "."
+            if spec.fixed_cuts
+            else ", at one within-cohort quantile that was searched for and corrected likewise."
+        ),
+        f"The cohorts' own estimates were also pooled with random effects "
+        f"({variance[spec.pooling.method]})"
+        + ", with intervals widened for few cohorts (Knapp and Hartung, 2003)"
+        * spec.pooling.hartung_knapp
+        + ".",
+    )

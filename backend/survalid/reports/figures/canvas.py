@@ -1,0 +1,163 @@
+"""The house style, and the page on which a figure is drawn.
+
+Margins are set in inches from the text that they must hold, since matplotlib's layout engines
+draw every figure twice.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+from matplotlib.ticker import NullLocator
+
+from survalid.reports.words import printable
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart. Dashes serve grey print.
+BLUE, RED, GREEN, ORANGE, PURPLE, SKY = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#e69f00",
+    "#cc79a7",
+    "#56b4e9",
+)
+INK, GREY, PALE = "#1c2530", "#68727d", "#c9cfd6"
+COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, INK)
+DASHES = ("-", "--", "-.", ":")
+MARKERS = ("o", "s", "^", "D", "v")
+
+WIDTH = 5.8
+LINE = 0.19
+"""The height of a line of text, in inches."""
+
+STYLE: dict[Any, Any] = {
+    "font.family": ["sans-serif", "DejaVu Sans"],
+    "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
+    "font.size": 10,
+    # A dollar sign in a gene's name is a dollar sign.
+    "text.parse_math": False,
+    "text.usetex": False,
+    "text.color": INK,
+    "axes.edgecolor": INK,
+    "axes.labelcolor": INK,
+    "axes.facecolor": "white",
+    "axes.grid": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.use_mathtext": False,
+    "axes.formatter.useoffset": False,
+    "xtick.color": INK,
+    "ytick.color": INK,
+    "lines.linewidth": 1.6,
+    "lines.markersize": 5,
+    "legend.frameon": False,
+    "figure.facecolor": "white",
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+    "savefig.bbox": None,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "survalid",
+    # Journals refuse Type 3 fonts, the default.
+    "pdf.fonttype": 42,
+}
+
+
+def canvas(
+    height: float = 3.0,
+    *,
+    width: float = WIDTH,
+    left: float = 0.7,
+    right: float = 0.25,
+    bottom: float = 0.55,
+    top: float = 0.15,
+) -> tuple[Figure, Axes]:
+    """A figure `width` across whose axes are `height` high. All lengths are in inches."""
+    figure = Figure(figsize=(width, bottom + height + top))
+    return figure, panel(figure, left, bottom, width - left - right, height)
+
+
+def panel(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
+    """Axes at a place on the figure, in inches."""
+    across, up = figure.get_size_inches()
+    axes = figure.add_axes((left / across, bottom / up, width / across, height / up))
+    # Fixed places spare matplotlib from measuring every tick label to position these.
+    axes.xaxis.set_label_coords(0.5, -0.3 / height)
+    axes.yaxis.set_label_coords(-0.47 / width, 0.5)
+    axes.set_title("", y=1.0)
+    return axes
+
+
+def name(text: str, most: int = 32) -> str:
+    """A user's text as a label. A long one loses its middle, as names often differ at the end."""
+    text = printable(text)
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def widest(texts: Iterable[str], *, bold: bool = False) -> float:
+    """The room that the longest of these lines needs, in inches."""
+    font = FontProperties(weight="bold" if bold else "normal")
+    widths = (text_to_path.get_text_width_height_descent(text, font, False)[0] for text in texts)
+    # A browser may show the SVG in a slightly wider font.
+    return 1.04 * max(widths, default=0.0) / 72
+
+
+def key_columns(labels: Sequence[str], room: float = WIDTH - 0.9) -> int:
+    """How many of a legend's entries fit side by side."""
+    return max(1, min(len(labels), int(room / (widest(labels) + 0.55))))
+
+
+def key_height(labels: Sequence[str], room: float = WIDTH - 0.9) -> float:
+    """The top margin that `key` needs."""
+    return 0.2 + 0.2 * math.ceil(len(labels) / key_columns(labels, room))
+
+
+def key(
+    axes: Axes, handles: Sequence[Artist], labels: Sequence[str], room: float = WIDTH - 0.9
+) -> None:
+    """A legend above the axes, where it hides no data."""
+    axes.legend(
+        handles,
+        labels,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=key_columns(labels, room),
+        borderaxespad=0.4,
+        borderpad=0,
+        columnspacing=1.2,
+        handletextpad=0.5,
+        labelspacing=0.4,
+    )
+
+
+def guide(axes: Axes, *, x: float | None = None, y: float | None = None) -> None:
+    """A quiet reference line."""
+    style: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": ":", "zorder": 1}
+    if x is not None:
+        axes.axvline(x, **style)
+    if y is not None:
+        axes.axhline(y, **style)
+
+
+def percent_axis(axis: Axis) -> None:
+    """Ticks from 0% to 100%."""
+    axis.set_ticks([i / 5 for i in range(6)], [f"{20 * i}%" for i in range(6)])
+
+
+def ratio_ticks(axis: Axis, low: float, high: float, most: int = 7) -> None:
+    """Round ticks for a logarithmic axis of hazard ratios, written as plain numbers."""
+    decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for steps in ((1, 1.25, 1.5, 2, 3, 5, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
+        ticks = [s * 10.0**d for d in decades for s in steps if low <= s * 10.0**d <= high]
+        if len(ticks) <= most:
+            break
+    else:
+        every = math.ceil(len(ticks) / most)
+        ticks = [tick for tick in ticks if round(math.log10(tick)) % every == 0]
+    axis.set_ticks(ticks, [f"{tick:g}" for tick in ticks])
+    axis.set_minor_locator(NullLocator())

@@ -1,0 +1,78 @@
+"""The view of any result."""
+
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
+
+from survalid.analyses.base import Result
+from survalid.reports.citations import references
+from survalid.reports.view import Provenance, View
+
+if TYPE_CHECKING:
+    from survalid.analyses.cutpoint.result import CutpointResult, MarkerDetail, MarkerRow
+
+Uploads = Mapping[str, Mapping[str, Any]]
+"""For each uploaded dataset's id, its files' names and reading options, as a spec gives them."""
+
+
+def view_of(result: Result, *, partial: bool = False, files: Uploads | None = None) -> View:
+    """What to show of a result. A `partial` one gives no answer, as its numbers will change."""
+    # Each kind of job has a package of its name here, loaded only when it is needed.
+    view: View = resolve_name(f"survalid.reports.{result.spec.kind}.view:view")(result)
+    if partial:
+        return View(
+            title=view.title,
+            partial=True,
+            verdict="neutral",
+            headline="Still running: what is shown so far will change.",
+            warnings=result.warnings,
+            figures=view.figures[:1],
+            tables=view.tables[:1],
+        )
+    return _signed(view, result, files or {})
+
+
+def marker_view(
+    result: "CutpointResult", row: "MarkerRow", detail: "MarkerDetail", files: Uploads | None = None
+) -> View:
+    """What to show of one row of a cut-point job, given its `Cutpoint.detail`."""
+    from survalid.reports.cutpoint.view import row_view
+
+    return _signed(row_view(result, row, detail), result, files or {})
+
+
+def _signed(view: View, result: Result, files: Uploads) -> View:
+    view.warnings = list(dict.fromkeys([*result.warnings, *view.warnings]))
+    view.references = references(view.methods)
+    spec = _stated(result.spec)
+    refs = [*spec.get("datasets", {}).values(), *([spec["dataset"]] if "dataset" in spec else [])]
+    # With no server to ask, an uploaded dataset goes by its files' names.
+    for ref in refs:
+        if ref.get("id") in files:
+            ref |= {key: value for key, value in files[ref.pop("id")].items() if value is not None}
+    view.provenance = Provenance(
+        version=result.version,
+        seed=result.spec.seed,
+        checksum=result.checksum,
+        spec=spec,
+        command="survalid run spec.json"
+        if all("features" in ref for ref in refs)
+        else 'survalid.run("spec.json", features, clinical)',
+    )
+    return view
+
+
+def _stated(part: Any) -> Any:
+    """A spec as JSON, without the nulls that say no more than their absence would."""
+    if isinstance(part, BaseModel):
+        fields = type(part).model_fields
+        return {
+            key: _stated(value)
+            for key, value in part
+            if value is not None or fields[key].default is not None
+        }
+    if isinstance(part, dict):
+        return {key: _stated(value) for key, value in part.items()}
+    return [_stated(value) for value in part] if isinstance(part, list | tuple) else part
