@@ -1,36 +1,170 @@
 """The `model` and `validation` parts of a spec, which the planner and the validation job share."""
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from survalid.errors import LimitError
+from survalid.errors import InputError, LimitError
 from survalid.limits import Limits
 from survalid.schema import Strict
 
 if TYPE_CHECKING:
+    from survalid.arrays import Floats
+    from survalid.signatures.custom import UserModel
     from survalid.signatures.pipeline import Learner, Pipeline
+    from survalid.signatures.training_set import Model
+
+
+Method = Literal["top", "forward", "consensus", "lasso", "elastic_net", "ridge", "custom"]
+
+METHOD_FIELDS: dict[str, tuple[str, ...]] = {
+    "top": ("top", "screen", "max_features", "inner_folds"),
+    "forward": ("screen", "screen_alpha", "entry_alpha", "max_features"),
+    "consensus": ("screen", "screen_alpha", "nested", "inner_folds", "max_features"),
+    "lasso": ("penalty", "inner_folds"),
+    "elastic_net": ("l1_ratio", "penalty", "inner_folds"),
+    "ridge": ("penalty", "inner_folds"),
+    "custom": (),
+}
+"""The fields that each method reads, beside `variance_filter` and `cut`."""
 
 
 class ModelSpec(Strict):
     """How a signature is built from training patients."""
 
-    method: Literal["top"] = Field(default="top", description="How genes are chosen and weighed.")
-    top: int = Field(default=3, ge=1, le=200, description="How many genes to keep.")
+    method: Method = Field(
+        default="top",
+        description="How genes are chosen and weighed. `custom` is a Python user's own model.",
+    )
+    top: Annotated[int, Field(ge=1, le=200)] | Literal["auto"] = Field(
+        default=3, description="How many genes to keep, or auto to let inner folds decide."
+    )
+    screen: Literal["score", "likelihood_ratio"] | None = Field(
+        default=None,
+        description="The Cox test of each gene: by default the likelihood ratio for forward and "
+        "consensus, and otherwise the score.",
+    )
+    screen_alpha: float = Field(
+        default=0.001, gt=0, le=1, description="A gene passes the screen with p at most this."
+    )
+    entry_alpha: float = Field(
+        default=0.001, gt=0, lt=1, description="Forward selection adds genes with p at most this."
+    )
+    max_features: int | None = Field(
+        default=None,
+        ge=1,
+        le=200,
+        description="The most genes in a model: by default 20 for top auto, and 100 for forward "
+        "and consensus. A model always has fewer terms than events.",
+    )
+    nested: bool = Field(
+        default=True,
+        description="Take the consensus over inner folds. Off is the published form, which lets "
+        "held-out patients choose the genes and is optimistic.",
+    )
+    l1_ratio: float = Field(
+        default=0.5, ge=0.05, le=1, description="The lasso's share of the elastic net's penalty."
+    )
+    penalty: float | None = Field(
+        default=None, ge=1e-6, description="A fixed penalty, as glmnet's lambda. Tuned when absent."
+    )
+    inner_folds: int | None = Field(
+        default=None,
+        ge=2,
+        le=20,
+        description="Folds within each training set: by default 10 for consensus, and 5 to tune.",
+    )
+    variance_filter: float = Field(
+        default=1.0, gt=0, le=1, description="The share of features kept, by training variance."
+    )
     cut: Annotated[float, Field(gt=0, lt=1)] | Literal["continuous"] = Field(
         default=0.5,
         description="The share of training patients called low risk, or continuous for no cut.",
     )
 
-    def learner(self) -> "Learner":
+    @model_validator(mode="after")
+    def _fill_in(self) -> Self:
+        for name in METHOD_FIELDS[self.method]:
+            if getattr(self, name) is None:
+                setattr(self, name, getattr(self, f"_{name}", None))
+        return self
+
+    @property
+    def _screen(self) -> Literal["score", "likelihood_ratio"]:
+        return self.screen or ("score" if self.method == "top" else "likelihood_ratio")
+
+    @property
+    def _max_features(self) -> int:
+        return self.max_features or (20 if self.method == "top" else 100)
+
+    @property
+    def _inner_folds(self) -> int:
+        return self.inner_folds or (10 if self.method == "consensus" else 5)
+
+    def unused(self) -> list[str]:
+        """The fields that were changed from their defaults, but that this method does not read."""
+        others = {name for names in METHOD_FIELDS.values() for name in names}
+        changed = self.model_dump(exclude_defaults=True)
+        return sorted(others.intersection(changed) - set(METHOD_FIELDS[self.method]))
+
+    def learner(
+        self, covariates: "Floats | None" = None, custom: "UserModel | None" = None
+    ) -> "Learner":
+        """`covariates` are rows x patients sorted by outcome; `custom` replaces the method."""
         from survalid.signatures.top import Top
 
-        return Top(self.top)
+        plain = covariates is None and custom is None and self.variance_filter == 1
+        if plain and self.method == "top" and self.top != "auto" and self._screen == "score":
+            return Top(self.top)
+        return replace(self._model(custom), covariates=covariates, keep=self.variance_filter)
+
+    def _model(self, custom: "UserModel | None") -> "Model":
+        from survalid.signatures.custom import Custom
+        from survalid.signatures.penalised import ElasticNet, Ridge
+        from survalid.signatures.selection import Consensus, Forward, Ranked, TunedTop
+
+        if custom is not None:
+            return Custom(custom)
+        most, test, folds = self._max_features, self._screen, self._inner_folds
+        match self.method:
+            case "top":
+                return TunedTop(most, test, folds) if self.top == "auto" else Ranked(self.top, test)
+            case "forward":
+                return Forward(self.screen_alpha, self.entry_alpha, most, test)
+            case "consensus":
+                return Consensus(self.screen_alpha, most, test, folds, self.nested)
+            case "lasso":
+                return ElasticNet(1.0, self.penalty, folds)
+            case "elastic_net":
+                return ElasticNet(self.l1_ratio, self.penalty, folds)
+            case "ridge":
+                return Ridge(self.penalty, folds)
+            case "custom":
+                raise InputError(
+                    "A custom model runs only from Python: pass the object as `model`",
+                    field="model.method",
+                )
 
     def label(self) -> str:
         """A few words that tell this model from others in a comparison."""
-        return f"top {self.top}"
+        names = {
+            "top": "top, tuned" if self.top == "auto" else f"top {self.top}",
+            "forward": f"forward, p ≤ {self.screen_alpha:g} then {self.entry_alpha:g}",
+            "consensus": f"consensus, p ≤ {self.screen_alpha:g}",
+            "elastic_net": f"elastic net {self.l1_ratio:g}",
+        }
+        fields = METHOD_FIELDS[self.method]
+        details = {
+            "likelihood ratio": self.method == "top" and self._screen != "score",
+            "score screen": self.method in ("forward", "consensus") and self._screen == "score",
+            "as published": "nested" in fields and not self.nested,
+            f"penalty {self.penalty}": "penalty" in fields and self.penalty is not None,
+            f"{self.variance_filter:.0%} by variance": self.variance_filter < 1,
+        }
+        name = names.get(self.method, self.method)
+        return ", ".join([name, *(detail for detail, holds in details.items() if holds)])
 
 
 class ValidationScheme(Strict):

@@ -46,7 +46,7 @@ class SignatureFile(Strict):
     method: str = Field(description="How the features were chosen.")
     log2: bool = Field(description="Whether values are first put on log2, with zeros set to 0.1.")
     features: list[Term]
-    covariates: list[CovariateTerm] = []
+    covariates: list[CovariateTerm] = Field(default=[], description="Kept in the model.")
     cut: float = Field(description="The median training score; a patient above it is high risk.")
     baseline: Baseline
     time_unit: TimeUnit | None = Field(default=None, description="Of the baseline's times.")

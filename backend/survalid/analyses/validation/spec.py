@@ -24,7 +24,6 @@ class ValidationSpec(Spec):
 
     kind: Literal["validation"] = "validation"
     dataset: DatasetRef = Field(default_factory=DatasetRef, description="The study.")
-    log2: bool = Field(default=False, description="Take log2 of every value, zeros set to 0.1.")
     model: ModelSpec = Field(default_factory=ModelSpec, description="How the signature is built.")
     validation: ValidationScheme = Field(
         default_factory=ValidationScheme, description="How it is tested."
@@ -74,10 +73,9 @@ class ScoringSpec(Spec):
         description="An exported signature file, or just each feature's coefficient. Bare "
         "coefficients give no survival probabilities, and are cut at this cohort's median."
     )
-    dataset: DatasetRef = Field(default_factory=DatasetRef, description="The new cohort.")
-    log2: bool | None = Field(
-        default=None,
-        description="Take log2 of every value, zeros set to 0.1. By default, as the signature did.",
+    dataset: DatasetRef = Field(
+        default_factory=DatasetRef,
+        description="The new cohort. Unless it sets `log2`, it is as the signature's.",
     )
     missing_features: Literal["refuse", "omit"] = Field(
         default="refuse",

@@ -1,0 +1,245 @@
+"""What each of many features would add to a Cox model: score and likelihood-ratio tests.
+
+The model so far is `base`, centred covariates x training patients, at its maximum `beta`. The risk
+sets have one stratum. docs/methods/signatures.md proves the ceiling on the likelihood ratio.
+"""
+
+import math
+
+import numpy as np
+
+from survalid.arrays import Floats, Ints
+from survalid.jit import simd_kernel
+from survalid.signatures.features import WIDTH, Features, columns
+from survalid.survival.cox import hazards, likelihood, linear_predictor, maximise, risk_set_means
+from survalid.survival.numerics import cholesky, dot, solve_lower, solve_upper
+from survalid.survival.outcome import RiskSets, accrued
+
+# A feature that keeps less of its information than this is constant, or repeats the model.
+_ALIASED = 1e-9
+
+
+@simd_kernel
+def bend(x: Floats, sets: RiskSets, weight: Floats, inverse: Floats, expected: Floats) -> Floats:
+    """The rows of x times the information in the linear predictor: y @ bend(x).T is I(y, x)."""
+    means, bent = risk_set_means(x, sets, weight, inverse), np.empty(x.shape)
+    for a in range(len(x)):
+        for e in range(len(inverse)):
+            means[a, e] *= inverse[e]
+        accrued(sets, means[a], bent[a])
+        for i in range(len(weight)):
+            bent[a, i] = expected[i] * x[a, i] - weight[i] * bent[a, i]
+    return bent
+
+
+@simd_kernel
+def _directions(
+    base: Floats, sets: RiskSets, weight: Floats, inverse: Floats, expected: Floats
+) -> tuple[Floats, Floats]:
+    """(bend(base), D) such that x - (bend(base) @ x) @ D shares no information with `base`."""
+    m, n = base.shape
+    bent, information = bend(base, sets, weight, inverse, expected), np.empty((m, m))
+    for a in range(m):
+        for b in range(m):
+            information[a, b] = dot(bent[a], base[b])
+    root, dual, column = cholesky(information, 1e-12), np.empty((m, n)), np.empty(m)
+    for a in range(m):
+        if root[a, a] == 0.0:
+            root[a, a] = np.inf  # a coefficient that has run off to infinity explains nothing more
+    for i in range(n):
+        for a in range(m):
+            column[a] = base[a, i]
+        solve_lower(root, column)
+        solve_upper(root, column)
+        for a in range(m):
+            dual[a, i] = column[a]
+    return bent, dual
+
+
+@simd_kernel
+def _ceiling(decrement: float, tilt: float) -> float:
+    """The most that twice the log likelihood can rise, given U' V^-1 U and the largest tilt."""
+    return decrement * (1.0 + tilt / 3.0 + 2.0 * tilt * tilt / 3.0) if tilt <= 1.0 else np.inf
+
+
+@simd_kernel
+def load(features: Features, chosen: Ints, rows: Ints, held_out: int, x: Floats) -> None:
+    """Fill x, `rows` x up to WIDTH rising features, less the last patient's value. What is missing
+    is imputed from all but the first `held_out` rows."""
+    high, low, width, last = features.high, features.low, len(chosen), len(rows) - 1
+    t, origin = chosen[0] // WIDTH, np.zeros(WIDTH)
+    whole = width == WIDTH and chosen[0] == t * WIDTH and chosen[-1] == chosen[0] + WIDTH - 1
+    for step in range(last, -2, -1):  # the last patient again at the end, once the origin is known
+        i = np.uint64(step if step >= 0 else last)
+        row = np.uint64(rows[i])
+        if whole and len(low):
+            for w in range(WIDTH):
+                x[i, w] = np.float64(high[t, row, w]) + low[t, row, w] - origin[w]
+        elif whole:
+            for w in range(WIDTH):
+                x[i, w] = high[t, row, w] - origin[w]
+        else:
+            for w in range(width):
+                tile, lane = divmod(np.uint64(chosen[w]), np.uint64(WIDTH))
+                value = np.float64(high[tile, row, lane])
+                x[i, w] = value + (low[tile, row, lane] if len(low) else 0.0) - origin[w]
+        if step == last:
+            for w in range(width):
+                origin[w] = x[i, w]
+    trains = np.arange(held_out, len(rows))
+    for w in range(width):
+        if features.missing[chosen[w] // WIDTH, chosen[w] % WIDTH]:
+            imputed = columns(features, chosen[w : w + 1], rows, trains)
+            for j in range(len(rows)):
+                x[j, w] = imputed[0, j] - imputed[0, last]
+
+
+@simd_kernel
+def spreads(features: Features, rows: Ints) -> Floats:
+    """Each stored feature's SD over `rows`, once imputed from them; exactly 0 if constant."""
+    chosen, n = np.arange(len(features.scale)), len(rows)
+    out, x = np.empty(len(chosen)), np.zeros((n, WIDTH))
+    for start in range(0, len(chosen), WIDTH):
+        some = chosen[start : start + WIDTH]
+        load(features, some, rows, np.int64(0), x)
+        total, squares = np.zeros(WIDTH), np.zeros(WIDTH)
+        for i in range(n):
+            for w in range(WIDTH):
+                total[w] += x[i, w]
+                squares[w] += x[i, w] * x[i, w]
+        for w in range(len(some)):
+            out[start + w] = math.sqrt(max(squares[w] / n - (total[w] / n) ** 2, 0.0))
+    return out
+
+
+@simd_kernel
+def score_tests(
+    features: Features, chosen: Ints, rows: Ints, sets: RiskSets, base: Floats, beta: Floats
+) -> Floats:
+    """For the rising `chosen` features, in three rows: the score chi-square, a ceiling on the
+    likelihood ratio chi-square, and Newton's first step. One that adds nothing gets -1, -1, 0.
+
+    `rows` are the training patients' rows in `features`, in the order of their risk sets.
+    """
+    m, n = base.shape
+    _, weight, inverse, expected = hazards(linear_predictor(base, beta), sets)
+    bent, dual = _directions(base, sets, weight, inverse, expected)
+    out, x = np.empty((3, len(chosen))), np.zeros((n, WIDTH))
+    for start in range(0, len(chosen), WIDTH):
+        width = min(WIDTH, len(chosen) - start)
+        load(features, chosen[start : start + width], rows, np.int64(0), x)
+        shared, whole = np.zeros((m, WIDTH)), np.zeros(WIDTH)
+        if m:
+            for i in range(n):
+                for w in range(width):
+                    whole[w] += expected[i] * x[i, w] * x[i, w]
+                for a in range(m):
+                    times = bent[a, i]
+                    for w in range(width):
+                        shared[a, w] += times * x[i, w]
+            for i in range(n):
+                for a in range(m):
+                    times = dual[a, i]
+                    for w in range(width):
+                        x[i, w] -= times * shared[a, w]
+        score, squares, between, below, above = _sums(x, width, sets, weight, inverse, expected)
+        for w in range(width):
+            variance, g = squares[w] - between[w], start + w
+            if variance > _ALIASED * max(squares[w], whole[w]):
+                step = score[w] / variance
+                out[0, g], out[2, g] = step * score[w], step
+                out[1, g] = _ceiling(step * score[w], max(step * below[w], -step * above[w]))
+            else:
+                out[0, g], out[1, g], out[2, g] = -1.0, -1.0, 0.0
+    return out
+
+
+@simd_kernel
+def _sums(
+    x: Floats, width: int, sets: RiskSets, weight: Floats, inverse: Floats, expected: Floats
+) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+    """For each column: the score, the two terms whose difference is its variance, and how far
+    anyone at risk ever lies below and above the risk set's mean."""
+    score, squares, between = np.zeros(WIDTH), np.zeros(WIDTH), np.zeros(WIDTH)
+    below, above, total, later = np.zeros(WIDTH), np.zeros(WIDTH), np.zeros(WIDTH), np.zeros(WIDTH)
+    low, high = np.full(WIDTH, np.inf), np.full(WIDTH, -np.inf)
+    first, tied, waiting = sets.first, sets.tied, len(weight)
+    for e in range(len(inverse) - 1, -1, -1):
+        while waiting > first[e]:
+            if tied[e] > 1 and waiting == first[e] + tied[e]:
+                for w in range(width):
+                    later[w] = total[w]
+            waiting -= 1
+            i, hazard, share = np.uint64(waiting), weight[waiting], expected[waiting]
+            for w in range(width):
+                value = x[i, w]
+                total[w] += hazard * value
+                squares[w] += share * value * value
+                low[w] = min(value, low[w])
+                high[w] = max(value, high[w])
+        i = np.uint64(sets.position[e])
+        whole, rest = (1.0 - sets.share[e]) * inverse[e], sets.share[e] * inverse[e]
+        for w in range(width):
+            mean = whole * total[w] + rest * later[w]
+            score[w] += x[i, w] - mean
+            between[w] += mean * mean
+            below[w] = max(mean - low[w], below[w])
+            above[w] = max(high[w] - mean, above[w])
+    return score, squares, between, below, above
+
+
+@simd_kernel
+def ratio_tests(
+    x: Floats, steps: Floats, sets: RiskSets, base: Floats, beta: Floats, floor: float
+) -> Floats:
+    """The likelihood ratio chi-square of each row of x, centred features x training patients.
+
+    `steps` come from `score_tests`. A ratio proved to lie below `floor` is left unfinished, and so
+    too low. Where the likelihood has no maximum, its supremum counts.
+    """
+    m, n = base.shape
+    null, weight, inverse, expected = hazards(linear_predictor(base, beta), sets)
+    bent, dual = _directions(base, sets, weight, inverse, expected)
+    design, trial, ratios = np.empty((m + 1, n)), np.empty(m + 1), np.zeros(len(x))
+    for a in range(m):
+        for i in range(n):
+            design[a, i] = base[a, i]
+    for g in range(len(x)):
+        for i in range(n):
+            design[m, i] = x[g, i]
+        for a in range(m):
+            shared = dot(bent[a], x[g])
+            for i in range(n):
+                design[m, i] -= shared * dual[a, i]
+            trial[a] = beta[a]
+        trial[m] = steps[g]
+        start = likelihood(design, sets, trial, np.bool_(False))
+        for _ in range(40):  # an outlier can make the first step far too long
+            if start[0] >= null - 1e-9:
+                break
+            trial[m] *= 0.5
+            start = likelihood(design, sets, trial, np.bool_(False))
+        ratios[g] = 2.0 * (start[0] - null)
+        if ratios[g] + _remaining(design, start[1], start[2]) < floor:
+            continue
+        maximise(design, sets, trial, np.bool_(False), np.int64(0), start)
+        reached = 2.0 * (hazards(linear_predictor(design, trial), sets)[0] - null)
+        if reached > ratios[g]:
+            ratios[g] = reached
+    return ratios
+
+
+@simd_kernel
+def _remaining(design: Floats, score: Floats, information: Floats) -> float:
+    """A ceiling on what the likelihood ratio can still gain from a point with this score."""
+    root, step = cholesky(information, 0.0), score.copy()
+    solve_lower(root, step)
+    decrement = dot(step, step)
+    if not math.isfinite(decrement):
+        return np.inf
+    solve_upper(root, step)
+    moved = linear_predictor(design, step)
+    low = high = moved[0]
+    for i in range(len(moved)):
+        low, high = min(low, moved[i]), max(high, moved[i])
+    return _ceiling(decrement, high - low)
