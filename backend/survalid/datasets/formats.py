@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from survalid.datasets.grid import filled_rows, fit_rows, read_grid
 from survalid.datasets.table import Row, Source, Table, build_table
@@ -10,6 +10,7 @@ from survalid.datasets.text import choose_delimiter, split_lines
 from survalid.datasets.wording import folded
 
 _PLINK = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
+_GCT_BLANKS = {"", "na", "NA", "nan", "NaN", "-666"}
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 2**22
 
 
@@ -34,6 +35,8 @@ def read_text(source: Source, lines: Iterator[str]) -> Table:
     table = read_grid(source, rows, delimiter)
     if [name.upper() for name in table.names[:6]] == _PLINK:
         table.features_in, table.leading = "columns", 6
+    elif any(line.startswith("#STRING") for line in head):  # cBioPortal's clinical files
+        table.features_in, table.leading = "columns", len(table.names)
     return table
 
 
@@ -106,8 +109,10 @@ def _gct(source: Source, rows: Iterator[Row], delimiter: str) -> Table:
     genes, samples, gene_fields, sample_fields = map(int, (*sizes, 1, 0)[:4])
     source.check_values(genes * samples)
     header, leading = start[2], 1 + gene_fields
-    about = [row for _, row in fit_rows(source, header, islice(rows, sample_fields), [])]
-    table = _matrix(source, header, rows, delimiter, leading)
+    top = list(fit_rows(source, header, islice(rows, sample_fields), []))
+    # Real files overstate their rows of sample fields, which have no gene fields of their own.
+    about = list(takewhile(lambda row: set(row[1:leading]) <= _GCT_BLANKS, (r for _, r in top)))
+    table = _matrix(source, header, chain(top[len(about) :], rows), delimiter, leading)
     found = len(table.lines), len(table.names) - leading
     if found != (genes, samples) or not genes * samples:
         raise source.error(

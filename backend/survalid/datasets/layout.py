@@ -99,17 +99,15 @@ def _identifiers(table: Table, chosen: bool = True) -> tuple[dict[str, list[str]
         found.append(header.index("title"))
     cells = {i: table.as_written(i) for i in found}
     found.sort(key=lambda i: (len(set(cells[i])) < len(cells[i]), header[i].upper() == "FID"))
+    taken.update(found)
     option = source.option("id_column")
     if chosen and (name := getattr(source.options, option)) is not None:
         found = [find(name, header, "column", f"dataset.{option}")]
-        taken -= {i for i in taken if not header[i]}
-    taken |= set(found)
+        taken = {*found, *(i for i in taken if names.plain(header[i]) in _ROW_NUMBERS)}
     _warn_of_unnamed(table, taken)
     ids: dict[str, list[str]] = {}
     for i in found:
         ids.setdefault(header[i] or "row name", table.as_written(i))
-    if chosen and name is not None:
-        return ids, set(found)
     return ids, taken
 
 
@@ -140,26 +138,28 @@ def _clinical_columns(
     header, options = table.names, table.source.options
     given = options.clinical_columns
     found = {find(name, header, "column", "dataset.clinical_columns") for name in given}
-    found |= {*range(table.leading), *(header.index(name) for name in table.categorical)}
-    for i in names.notable(header):
-        name = header[i]
-        # Rows are often named by descriptions, such as "programmed cell death 1".
-        brief = not in_rows or len(names.words(name)) == 1
-        if names.is_outcome(name) or (
-            brief and (names.mentions_outcome(name) or names.is_clinical(name) or names.is_id(name))
-        ):
-            found.add(i)
-    # EFS is also a gene. As an endpoint it would come with a second column of that name.
-    if "EFS" in header and len(header) > _GENOME_WIDE:
-        alone = sum(names.endpoint_of(header[i]) == "efs" for i in found) == 1
-        column = table.numbers[:, header.index("EFS")]
-        if alone and (in_rows or np.nansum(column % 1) > 0) and "EFS" not in given:
-            found.discard(header.index("EFS"))
+    found |= {*range(table.leading), *(i for i, n in enumerate(header) if n in table.categorical)}
+    named = [i for i in names.notable(header) if _sounds_clinical(header[i], in_rows)]
+    outcomes = [i for i in named if names.mentions_outcome(header[i])]
+    genes = [i for i in outcomes if names.is_also_gene(header[i])]
+    endpoints = Counter(names.endpoint_of(header[i]) for i in outcomes)
+    # As endpoints, EFS and TTR come with a second column, or in a table that is mostly clinical.
+    if len(header) > _GENOME_WIDE or genes == outcomes:
+        genes = [i for i in genes if endpoints[names.endpoint_of(header[i])] == 1]
+        named = [i for i in named if i not in genes]
+    found.update(named)
     for i in table.words.keys() - found - taken:
         if table.words_in(i):
             _refuse_stray_word(table, i, patients)
             found.add(i)
     return {i for i in found - taken if header[i]}
+
+
+def _sounds_clinical(name: str, in_rows: bool) -> bool:
+    # Rows are often named by descriptions, such as "programmed cell death 1".
+    if in_rows and len(names.words(name)) > 1:
+        return names.is_outcome(name)
+    return names.mentions_outcome(name) or names.is_clinical(name) or names.is_id(name)
 
 
 def _refuse_stray_word(table: Table, column: int, patients: list[str] | None) -> None:

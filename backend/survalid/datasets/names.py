@@ -35,6 +35,14 @@ _OUTCOME = {*ENDPOINTS, *UNITS, *TIME, *STATUS, *TWO_SENSES, *HAPPENINGS, *_FOLL
 _FILLERS = _SHORT | {"in", "to", "of", "up", "last", "is", "at", "overall", "disease", "free"}
 _FILLERS |= {"specific", "distant", "patient", "t", "e", "m", "0", "1"}
 _PART = re.compile("|".join(sorted(_OUTCOME, key=len, reverse=True)))
+# Within a longer word. Survivin and TIMELESS are genes.
+_OUTCOME_PART = re.compile(
+    r"surviva|status|censor|death|relaps|recurr|follow|\w(time|cens|event|days|months|years)\b"
+    rf"|\b(time|event|cens|surv|dead)\d|\b({'|'.join(ENDPOINTS)})\d+(y|mo|m\b)"
+)
+_CATALOGUED = re.compile(
+    r"(rs|cg|snp|g|ENSG|GENE|[A-Z]{0,3})_?\d[\d.:]*(_[ACGT0-9]+|(_[a-z])?_at)?"
+)
 
 _CLINICAL = frozenset(
     "age sex gender race ethnicity stage grade size tsize tgrade node nodes pnodes centre center "  # noqa: SIM905
@@ -77,12 +85,18 @@ def words(name: str) -> tuple[str, ...]:
 
 
 def mentions_outcome(name: str) -> bool:
-    return not _OUTCOME.isdisjoint(words(name))
+    return not _OUTCOME.isdisjoint(words(name)) or bool(_OUTCOME_PART.search(plain(name)))
 
 
 def is_outcome(name: str) -> bool:
     """Whether a name speaks of an outcome and nothing else: "os_status", but not "er_status"."""
     return mentions_outcome(name) and all(w in _OUTCOME or w in _FILLERS for w in words(name))
+
+
+def is_also_gene(name: str) -> bool:
+    """Whether the only outcome word in a name is a gene symbol too."""
+    found = _OUTCOME.intersection(words(name))
+    return bool(found) and found <= {"efs", "ttr"}
 
 
 def endpoint_of(name: str) -> str:
@@ -129,6 +143,3 @@ def is_annotation(name: str) -> bool:
 def notable(names: list[str]) -> list[int]:
     """The names that could mean something here, which spares a look at every gene's."""
     return [i for i, name in enumerate(names) if not _CATALOGUED.fullmatch(name)]
-
-
-_CATALOGUED = re.compile(r"[A-Za-z]{0,7}_?\d[\d.:]*(_[ACGT0-9]+|(_[a-z])?_at)?")
