@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from survalid.cli import admin, jobs, serve
+from survalid.cli import admin, inspect, jobs, serve
 from survalid.cli.questions import QUESTIONS
 from survalid.errors import InputError
 from survalid.version import VERSION
@@ -21,7 +21,7 @@ app = typer.Typer(
 app.command()(serve.serve)
 for question in QUESTIONS:
     app.command(question.name, help=question.help)(jobs.from_flags(question))
-for command in (jobs.run, jobs.report, jobs.example, serve.worker, serve.migrate):
+for command in (jobs.run, jobs.report, inspect.inspect, jobs.example, serve.worker, serve.migrate):
     app.command()(command)
 app.add_typer(admin.app, name="admin")
 

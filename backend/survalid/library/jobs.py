@@ -40,10 +40,12 @@ def run(
         raise InputError("A spec is a JSON object with a kind")
     spec, frames = with_data(spec, features, clinical)
     options = {}
-    if hasattr(spec.get("model"), "fit"):
+    model = spec.get("model")
+    model = model if isinstance(model, Mapping) else {"method": model}
+    if hasattr(model.get("method"), "fit"):
         if spec.get("kind") not in ("validation", "sample_size"):
             raise InputError("Only validation and sample_size jobs take a model", field="model")
-        options["model"], spec["model"] = spec["model"], {"method": "custom"}
+        options["model"], spec["model"] = model["method"], {**model, "method": "custom"}
     return run_job(open_job(spec, LocalData(folder, frames), **options), workers, progress)
 
 

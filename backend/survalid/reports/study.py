@@ -10,8 +10,9 @@ from survalid.reports.words import count, sentences, series
 
 def patients_fact(patients: int, events: int, ref: DatasetRef | None) -> Fact:
     """The counts, with the status that was read as the event: the quickest check of the input."""
-    known = ref is not None and ref.event is not None and ref.event_value is not None
-    meaning = f" ({ref.event} = {ref.event_value})" if ref and known else ""
+    meaning = ""
+    if ref and ref.event and (value := ref.event_value):
+        meaning = f" ({ref.event} = {value if isinstance(value, str) else ' or '.join(value)})"
     return Fact(label="Patients", value=f"{patients:,}", note=count(events, "event") + meaning)
 
 

@@ -10,6 +10,7 @@ from survalid.errors import InputError
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
 
+Verdict = Literal["positive", "negative", "neutral"]
 Cell = str | int | float | bool | None
 
 
@@ -68,7 +69,7 @@ class View(BaseModel):
 
     title: str = Field(description="The question that the job answers.")
     partial: bool = Field(default=False, description="Whether the job is still running.")
-    verdict: Literal["positive", "negative", "neutral"]
+    verdict: Verdict
     headline: str = Field(description="The answer, in a sentence or two.")
     facts: list[Fact] = []
     notes: list[str] = Field(default=[], description="How to read the answer.")

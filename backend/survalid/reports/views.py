@@ -57,11 +57,20 @@ def _signed(view: View, result: Result, files: Uploads) -> View:
         seed=result.spec.seed,
         checksum=result.checksum,
         spec=spec,
-        command="survalid run spec.json"
-        if all("features" in ref for ref in refs)
-        else 'survalid.run("spec.json", features, clinical)',
+        command=_command(spec, from_files=all("features" in ref for ref in refs)),
     )
     return view
+
+
+def _command(spec: dict[str, Any], *, from_files: bool) -> str:
+    """DataFrames and a user's own model can be given again only in Python."""
+    data = "" if from_files else ", cohorts" if "datasets" in spec else ", features, clinical"
+    if spec.get("model", {}).get("method") == "custom":
+        return (
+            'spec = json.load(open("spec.json")); spec["model"]["method"] = model; '
+            f"survalid.run(spec{data})"
+        )
+    return f'survalid.run("spec.json"{data})' if data else "survalid run spec.json"
 
 
 def _stated(part: Any) -> Any:

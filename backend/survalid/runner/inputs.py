@@ -1,7 +1,8 @@
 """Reads what a local job names: its spec and other small files, and its data."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,9 @@ from survalid.analyses.kinds import parse_result
 from survalid.datasets.dataset import Dataset
 from survalid.datasets.files import read_files
 from survalid.datasets.frames import from_frames
-from survalid.datasets.ref import FILE_FIELDS, DatasetRef
+from survalid.datasets.ref import FILE_FIELDS, DatasetRef, Reading
+from survalid.datasets.table import Source
+from survalid.datasets.text import read_lines
 from survalid.errors import InputError, LimitError
 from survalid.limits import Limits
 
@@ -22,22 +25,21 @@ File = str | PathLike[str]
 Frames = tuple[pd.DataFrame, pd.DataFrame | None]
 
 
-def _read_bytes(path: File) -> bytes:
+@contextmanager
+def _reading(path: File) -> Iterator[Path]:
     most = Limits().max_file_bytes
     try:
         if Path(path).stat().st_size > most:
             raise LimitError(f"{path} is larger than {most:,} bytes (SURVALID_MAX_FILE_BYTES)")
-        return Path(path).read_bytes()
+        yield Path(path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}") from None
 
 
 def read_text(path: File) -> str:
-    """A small text file."""
-    try:
-        return _read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it again as UTF-8") from None
+    """A small text file, decoded as the data's files are."""
+    with _reading(path) as file:
+        return "".join(read_lines(Source(file.name, Reading(), Limits()), file, packed=False))
 
 
 def read_names(path: File) -> list[str]:
@@ -47,7 +49,8 @@ def read_names(path: File) -> list[str]:
 
 def read_json(path: File) -> Any:
     """A JSON file. Given bytes, `json` reads every Unicode encoding."""
-    content = _read_bytes(path)
+    with _reading(path) as file:
+        content = file.read_bytes()
     try:
         return json.loads(content, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:

@@ -1,7 +1,7 @@
 """The methods paragraph of a cut-point job."""
 
 from survalid.analyses.cutpoint.result import CutpointResult, MarkerDetail
-from survalid.analyses.cutpoint.spec import CutpointSpec
+from survalid.analyses.cutpoint.spec import CutpointSpec, MinGroup
 from survalid.reports.study import preparation, software
 from survalid.reports.words import count, exact, sentences, series, setting
 
@@ -41,6 +41,12 @@ def methods(result: CutpointResult, details: list[MarkerDetail]) -> str:
     )
 
 
+def smallest_group(rule: MinGroup) -> str:
+    """Such as "8 patients and 10% of the cohort"."""
+    share = f" and {setting(rule.share)} of the cohort" * bool(rule.share)
+    return count(rule.patients, "patient") + share
+
+
 def _fixed(spec: CutpointSpec) -> str:
     where = " and ".join(map(exact, spec.fixed_cuts))
     scale = "the quantile " * (spec.cut_scale == "quantile")
@@ -59,12 +65,9 @@ def _search(spec: CutpointSpec, result: CutpointResult) -> str:
         statistic = "the standardised log-rank score statistic (Hothorn and Lausen, 2003)"
     else:
         statistic = "the log-rank statistic"
-    smallest = count(spec.min_group.patients, "patient")
-    if spec.min_group.share:
-        smallest += f" and {setting(spec.min_group.share)} of all"
     return sentences(
         f"The {'cut' if spec.groups == 2 else 'pair of cuts'} was chosen to maximise {statistic}, "
-        f"among those that left each group at least {smallest}.",
+        f"among those that left each group at least {smallest_group(spec.min_group)}.",
         f"The p-value was obtained by repeating the whole search in {spec.permutations:,} "
         "permutations"
         + " of the marker's residuals on the covariates" * bool(spec.covariates)

@@ -1,0 +1,1 @@
+"""The view of a sample-size job for a signature."""
