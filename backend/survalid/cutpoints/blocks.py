@@ -76,6 +76,7 @@ def count_hits(paths: Floats32, maxima: Floats32, cuttable: Bools, observed: Flo
         for b in range(len(maxima)):
             run += maxima[b] >= level
             reached[b] = 0
+        run = min((run + 63) // 64 * 64, len(maxima))  # whole vectors are quicker than a remainder
         for k in range(len(paths)):
             if cuttable[g, k]:
                 path = paths[k]
@@ -115,13 +116,16 @@ def fit_groups(
                     inside = (marker[i] > floor) & (marker[i] <= ceiling)
                     row[j] = covariates[a, i] if a < k else 1.0 * inside
                     j += 1
-        firth[g] = _estimate(x, sets, out[g])
+        firth[g] = fit_terms(x, sets, out[g])
     return out, firth
 
 
 @simd_kernel
-def _estimate(x: Floats, sets: RiskSets, out: Floats) -> bool:
-    """Fit x, overwriting it, and describe its last rows in `out`. True for a Firth fit."""
+def fit_terms(x: Floats, sets: RiskSets, out: Floats) -> bool:
+    """Fit x, overwriting it. Each of its last rows gets [log HR, SE, low, high] in `out`.
+
+    True for a Firth fit. `out` is left alone if one of those rows cannot be fitted.
+    """
     beta, dropped, status = fit(x, sets, np.bool_(False))
     (m, n), kept = x.shape, 0
     for a in range(m):

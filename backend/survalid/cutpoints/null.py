@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri, ndtri_exp
 
-from survalid.arrays import Floats, Ints
-from survalid.cutpoints.paths import DRAW
+from survalid.arrays import Bools, Floats
 from survalid.cutpoints.search import Search
 from survalid.cutpoints.shuffles import shuffles, swapped
+from survalid.survival.permutation import TIE, hits
 
 SMALLEST_P = 1e-9
 # With fewer hits than this, a p-value comes from the tail.
@@ -31,7 +31,7 @@ class Tail:
 
     def chance(self, chi_square: Floats) -> Floats:
         """Past the last level, the last chance."""
-        place = np.searchsorted(self.levels, chi_square * (1 - DRAW))
+        place = np.searchsorted(self.levels, chi_square - TIE)
         return self.chances[np.minimum(place, len(self.levels) - 1)]
 
 
@@ -58,9 +58,9 @@ def split(search: Search, rng: np.random.Generator, particles: int, until: float
     levels, masses, mass, swaps = [], [], 1.0, n / 4
     while mass > _DEPTH:
         level = float(np.median(values))
-        if values.max() <= level * (1 + DRAW):  # half sit on the top value: drop only the rest
-            level = float(values[values * (1 + DRAW) < level].max(initial=-1))
-        high = values > level * (1 + DRAW)
+        if values.max() <= level + TIE:  # half sit on the top value: drop only the rest
+            level = float(values[values + TIE < level].max(initial=-1))
+        high = values > level + TIE
         if level >= until or high.all():
             break
         low = np.flatnonzero(~high)
@@ -73,7 +73,7 @@ def split(search: Search, rng: np.random.Generator, particles: int, until: float
             key = int(rng.integers(2**63))
             moved = swapped(copies, round(swaps), key, outcome.stratum, bounds)
             tried = search.maxima(moved)
-            kept = tried > level * (1 + DRAW)
+            kept = tried > level + TIE
             copies[kept], scores[kept] = moved[kept], tried[kept]
             # Steer towards keeping a third of the moves, whatever the cohort's size.
             swaps = float(np.clip(swaps * np.exp(kept.mean() - 1 / 3), 1, n))
@@ -92,12 +92,12 @@ class Null:
     edge: float
     tail: Tail | None = None
 
-    def hits(self, chi_square: Floats) -> Ints:
-        return len(self.maxima) - np.searchsorted(self.maxima, chi_square * (1 - DRAW))
-
     def plain(self, chi_square: Floats) -> Floats:
         """The ordinary permutation p."""
-        return (1 + self.hits(chi_square)) / (1 + len(self.maxima))
+        return (1 + hits(chi_square, self.maxima)) / (1 + len(self.maxima))
+
+    def needs_tail(self, chi_square: Floats) -> Bools:
+        return hits(chi_square, self.maxima) < TAIL_HITS
 
     def threshold(self, alpha: float) -> float:
         """The statistic that must be exceeded for a plain p of at most alpha."""
@@ -115,7 +115,7 @@ class Null:
         if len(beyond):
             carried = self._shape(np.maximum(chi_square, beyond[0])) - self._shape(beyond[:1])
             far = np.where(chi_square >= beyond[0], np.log(SMALLEST_P) + carried, far)
-        return np.where(self.hits(chi_square) < TAIL_HITS, far, plain)
+        return np.where(self.needs_tail(chi_square), far, plain)
 
     def _shape(self, chi_square: Floats) -> Floats:
         """The log of Miller and Siegmund's tail, up to a constant."""
@@ -139,9 +139,9 @@ def until_enough(search: Search, key: int, chi_square: float, limit: int) -> tup
     while len(maxima) < limit:
         stop = min(limit, len(maxima) + max(64, len(maxima) // 2))
         maxima = np.append(maxima, search.null(key, len(maxima), stop))
-        hits = np.flatnonzero(maxima >= chi_square * (1 - DRAW))
-        if len(hits) >= ENOUGH_HITS:
-            return maxima[: hits[ENOUGH_HITS - 1] + 1], True
+        reached = np.flatnonzero(maxima >= chi_square - TIE)
+        if len(reached) >= ENOUGH_HITS:
+            return maxima[: reached[ENOUGH_HITS - 1] + 1], True
     return maxima, False
 
 

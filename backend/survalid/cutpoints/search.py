@@ -126,7 +126,7 @@ class Search:
         return out
 
     def bootstrap(self, rng: np.random.Generator, resamples: int) -> Floats:
-        """Resamples x cuts: the search repeated on patients drawn within strata, where it can be."""
+        """Resamples x cuts: the search on patients redrawn within strata, if it succeeds."""
         outcome, found = self.design.outcome, []
         first, counts = outcome.sets.bounds[outcome.stratum], np.diff(outcome.sets.bounds)
         for _ in range(resamples):

@@ -1,0 +1,95 @@
+"""Each part's chunks, put together into columns with an entry for each marker."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from survalid.analyses.base import Chunk
+from survalid.analyses.cutpoint.parts import Part
+from survalid.arrays import Floats
+from survalid.cutpoints.found import Found
+from survalid.cutpoints.null import TAIL_HITS, Null, Tail, null_of
+from survalid.cutpoints.scan import Source, Tested
+from survalid.survival.permutation import hits
+
+
+class Gathered:
+    """What is known so far about one part. `rows` are the markers that have a cut."""
+
+    def __init__(self, part: Part, chunks: Sequence[Chunk], scan: bool) -> None:
+        self.part, self.scan = part, scan
+        self._steps: dict[str, list[Chunk]] = defaultdict(list)
+        for chunk in chunks:
+            self._steps[chunk.task.step].append(chunk)
+        blocks = [chunk.output for chunk in self._steps["markers"]]
+        self.columns = {name: np.concatenate([b[name] for b in blocks]) for name in blocks[0]}
+        self.rows = np.flatnonzero(self.columns["reason"] == 0)
+        self.found = Found.of({name: column[self.rows] for name, column in self.columns.items()})
+        self.bootstraps = {c.task.args["row"]: c.output["cuts"] for c in self._steps["bootstrap"]}
+
+        maxima = defaultdict(list)
+        for chunk in self._steps["null"]:
+            maxima[chunk.task.args["row"]].append(chunk.output["maxima"])
+        tails = {chunk.task.args["row"]: Tail(**chunk.output) for chunk in self._steps["tail"]}
+        self.nulls: dict[int | None, Null] = {}
+        for row, pieces in maxima.items():
+            search = part.reference if row is None else part.search(row)
+            assert search is not None
+            self.nulls[row] = null_of(search, np.concatenate(pieces), tails.get(row))
+
+    @cached_property
+    def tested(self) -> Tested:
+        """The first round's tests of every marker, with or without a cut."""
+        if self.scan:
+            return Tested(*(self.columns[name] for name in ("source", "plain", "permutations")))
+        count = len(self.part.markers)
+        permutations = max((len(null.maxima) for null in self.nulls.values()), default=0)
+        return Tested(np.full(count, Source.OWN), np.ones(count), np.full(count, permutations))
+
+    def tails_needed(self) -> Iterator[tuple[int | None, float]]:
+        """(marker or None for the shared null, how far its tail must reach)."""
+        shares = self.tested.source[self.rows] <= Source.TIED
+        for row, null in self.nulls.items():
+            observed = self.found.chi_square[shares if row is None else self.rows == row]
+            if null.needs_tail(observed).any():
+                yield row, float(observed.max())
+
+    @cached_property
+    def tests(self) -> tuple[Floats, Floats, Floats]:
+        """(plain p, log of p with its tail, permutations run) of each of `rows`, in the end."""
+        tested, chi_square = self.tested, self.columns["chi_square"]
+        plain, log_p = tested.plain.copy(), np.log(tested.plain)
+        permutations = tested.permutations.astype(np.float64)
+        for row, null in self.nulls.items():
+            at = np.flatnonzero(tested.source == Source.SHARED) if row is None else np.array([row])
+            plain[at], log_p[at] = null.plain(chi_square[at]), null.log_p(chi_square[at])
+        if shared := self.nulls.get(None):
+            # A tied marker has fewer cuts to choose from, so the untied tail is a bound on its own.
+            few = np.rint(plain * (1 + permutations)) <= TAIL_HITS
+            at = np.flatnonzero((tested.source == Source.TIED) & few)
+            log_p[at] = np.minimum(log_p[at], shared.log_p(chi_square[at]))
+        for chunk in self._steps["finish"]:
+            at = chunk.task.args["rows"]
+            plain[at], log_p[at], permutations[at] = chunk.output["tests"].T
+        return plain[self.rows], log_p[self.rows], permutations[self.rows]
+
+    def family_p(self) -> Floats | None:
+        """The chance that the best of all markers reaches each of `rows`, if it was asked for."""
+        best: dict[int, Floats] = {}
+        for chunk in self._steps["family"]:
+            first = chunk.task.args["first"]
+            best[first] = np.maximum(best.get(first, 0), chunk.output["maxima"])
+        if not best:
+            return None
+        maxima = np.sort(np.concatenate(list(best.values())))
+        return (1 + hits(self.found.chi_square, maxima)) / (1 + len(maxima))
+
+
+def gather(parts: list[Part], done: Sequence[Chunk], scan: bool) -> list[Gathered]:
+    """One for each part."""
+    chunks: list[list[Chunk]] = [[] for _ in parts]
+    for chunk in done:
+        chunks[chunk.task.args["part"]].append(chunk)
+    return [Gathered(part, own, scan) for part, own in zip(parts, chunks, strict=True)]

@@ -1,0 +1,47 @@
+"""Log hazard ratios corrected for the search. Each array ends in [estimate, low, high]."""
+
+import numpy as np
+
+from survalid.arrays import Floats
+from survalid.cutpoints.found import Found
+from survalid.cutpoints.null import deviate, matching_chi_square
+from survalid.cutpoints.shrinkage import posterior
+
+# With fewer markers, the spread of their effects cannot be learnt.
+SHRINK_FROM = 200
+
+
+def signed_deviate(found: Found, log_p: Floats) -> Floats:
+    """z*, positive when the high group does worse than the low."""
+    return np.where(found.fit[:, -1, 0] < 0, -1.0, 1.0) * deviate(log_p)
+
+
+def estimates(found: Found, plain: Floats, log_p: Floats, searched: bool) -> dict[str, Floats]:
+    """Markers x upper groups x 3 for each estimate, from the plain p and the log of the tail p."""
+    naive, degrees = found.fit[..., [0, 2, 3]], found.fit.shape[1]
+    b, se = found.fit[..., 0], found.fit[..., 1]
+
+    def scale(of: Floats) -> Floats:
+        return np.sqrt(matching_chi_square(of, degrees) / found.chi_square)[:, None]
+
+    adjusted = test_based = b
+    if searched:
+        adjusted = b * np.minimum(scale(log_p), 1)
+        test_based = b * scale(np.log(plain))
+        if degrees == 1:
+            test_based = np.sign(b) * se * deviate(np.log(plain))[:, None]
+    return {
+        "adjusted": naive + (adjusted - b)[..., None],
+        "test_based": naive + (test_based - b)[..., None],
+        "naive": naive,
+        "median": found.median_fit[..., [0, 2, 3]],
+    }
+
+
+def shrunk(found: Found, log_p: Floats) -> Floats:
+    """Markers x 1 x 3: the posterior of each adjusted log HR, given all the markers' z*."""
+    z = signed_deviate(found, log_p)
+    # The log HR that one unit of z* stands for: z* times this is `adjusted`.
+    size = np.maximum(np.sqrt(found.chi_square), np.abs(z))
+    unit = np.abs(found.fit[:, 0, 0]) / np.maximum(size, 1e-300)
+    return (posterior(z) * unit[:, None])[:, None]
