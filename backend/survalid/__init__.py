@@ -13,7 +13,15 @@ from survalid.version import VERSION as __version__
 if TYPE_CHECKING:
     from survalid.library.jobs import run
     from survalid.library.outputs import figure, load, save, summary, table, view
-    from survalid.library.questions import cutpoint, marker_size, sample_size, score, validate
+    from survalid.library.questions import (
+        cutpoint,
+        marker,
+        marker_size,
+        sample_size,
+        score,
+        split_half,
+        validate,
+    )
 
 __all__ = [
     "InputError",
@@ -21,11 +29,13 @@ __all__ = [
     "cutpoint",
     "figure",
     "load",
+    "marker",
     "marker_size",
     "run",
     "sample_size",
     "save",
     "score",
+    "split_half",
     "summary",
     "table",
     "validate",

@@ -114,10 +114,11 @@ def from_flags(question: Question) -> Callable[..., None]:
             _execute(spec_from(question.kind, question.flags, own), Path(), inputs, **values)
         except InputError as error:
             # The message speaks of the spec's fields, so say which flag sets the one at fault.
-            names = {flag.path: flag.name for flag in question.flags if flag.name[0] == "-"}
-            if error.field in names:
-                raise InputError(f"{error} (see {names[error.field]})") from None
-            raise
+            names = {flag.path: flag.name for flag in question.flags}
+            flag = names.get(error.field or "", f"--set {error.field}=VALUE")
+            if error.field is None or not flag.startswith("--"):
+                raise
+            raise InputError(f"{error} (see {flag})") from None
 
     return _job_command(command, [flag.parameter() for flag in question.flags])
 

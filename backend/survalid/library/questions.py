@@ -7,18 +7,27 @@ patient; a path may stand in for any of them.
 
 from collections.abc import Mapping
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from pydantic import BaseModel
 
-from survalid.library.jobs import Cohorts, Data, run, with_fields
-from survalid.runner.inputs import File, read_names, read_signature, read_text
+from survalid.analyses.kinds import parse_spec
+from survalid.errors import InputError
+from survalid.library.jobs import Cohorts, Data, run, with_data, with_fields
+from survalid.limits import Limits
+from survalid.runner.inputs import File, LocalData, read_names, read_signature, read_text
+from survalid.runner.local import open_job, run_job
 
 if TYPE_CHECKING:
+    from survalid.analyses.cutpoint.analysis import Cutpoint
     from survalid.analyses.cutpoint.result import CutpointResult
+    from survalid.analyses.cutpoint.spec import CutpointSpec
+    from survalid.analyses.cutpoint.split_half import SplitHalfResult
     from survalid.analyses.marker_size.result import MarkerSizeResult
     from survalid.analyses.sample_size.result import SampleSizeResult
     from survalid.analyses.validation.result import ScoringResult, ValidationResult
+    from survalid.reports.view import View
 
 
 def _ask(
@@ -85,6 +94,62 @@ def cutpoint(
     `markers` is a name, a list of names, or by default "all". For cohorts in separate tables,
     `features` is a dict from each cohort's name to its table or its (features, clinical).
     """
-    if isinstance(fields.get("markers"), str) and fields["markers"] != "all":
-        fields["markers"] = [fields["markers"]]
-    return cast("CutpointResult", _ask("cutpoint", features, clinical, fields))
+    return cast("CutpointResult", _ask("cutpoint", features, clinical, _with_markers(fields)))
+
+
+def split_half(
+    features: Data,
+    clinical: Data | None = None,
+    *,
+    workers: int | None = None,
+    progress: bool | None = None,
+    **fields: Any,
+) -> "SplitHalfResult":
+    """Cut in a random half of the patients, and see what each estimate is worth in the other.
+
+    The keywords are those of `cutpoint`. The result's `summary` gives each estimate's bias.
+    """
+    from survalid.analyses.cutpoint.split_half import split_half as experiment
+
+    spec, frames = with_data(with_fields("cutpoint", _with_markers(fields)), features, clinical)
+    return experiment(
+        cast("CutpointSpec", parse_spec(spec)),
+        LocalData(Path(), frames),
+        Limits(),
+        lambda job: cast("CutpointResult", run_job(job, workers, progress)),
+    )
+
+
+def marker(
+    scan: "CutpointResult",
+    name: str,
+    features: Data | Cohorts | None = None,
+    clinical: Data | None = None,
+    *,
+    cohort: str | None = None,
+) -> "View":
+    """One marker of a scan with its figures, for `summary`, `figure`, `table` and `save`.
+
+    The figures need the data again: pass the same DataFrames, if the scan did not read files.
+    """
+    from survalid.reports.views import marker_view
+
+    rows = [row for row in scan.markers if row.marker == name and cohort in (None, row.cohort)]
+    if len(rows) != 1:
+        raise InputError(
+            f"{name} was cut in several cohorts: name one as cohort"
+            if rows
+            else f"{name} is not among the markers that were cut"
+        )
+    spec, frames = with_data(scan.spec.model_dump(mode="json"), features, clinical)
+    job = cast("Cutpoint", open_job(spec, LocalData(Path(), frames)))
+    if job.checksum != scan.checksum:
+        raise InputError("These are not the data that the scan read")
+    return marker_view(scan, rows[0], job.detail(rows[0]))
+
+
+def _with_markers(fields: dict[str, Any]) -> dict[str, Any]:
+    markers = fields.get("markers", "all")
+    return (
+        fields | {"markers": [markers]} if isinstance(markers, str) and markers != "all" else fields
+    )

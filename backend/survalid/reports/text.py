@@ -1,5 +1,6 @@
 """A view as plain text, for a terminal."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 
@@ -27,14 +28,16 @@ def to_text(view: View, *, full: bool = False) -> str:
 
 
 def _wrapped(text: str, lead: str = "") -> str:
+    # A line must not break within "p = 0.01".
+    joined = re.sub(" ([=<≤]) ", "\xa0\\1\xa0", printable(text))
     return textwrap.fill(
-        printable(text),
+        joined,
         WIDTH,
         initial_indent=lead,
         subsequent_indent="  " if lead else "",
         break_long_words=False,
         break_on_hyphens=False,
-    )
+    ).replace("\xa0", " ")
 
 
 def _table(table: Table) -> str:

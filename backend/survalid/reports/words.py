@@ -103,6 +103,6 @@ def series(items: Sequence[str], most: int = 8) -> str:
     return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
 
 
-def sentences(*parts: str | bool | None) -> str:
-    """A paragraph from those of its sentences that apply."""
+def sentences(*parts: object) -> str:
+    """A paragraph from those sentences that apply, each written as `condition and text`."""
     return " ".join(part for part in parts if isinstance(part, str) and part)

@@ -33,17 +33,6 @@ def beyond(spec: CutpointSpec) -> str:
     return f" beyond {series(spec.covariates)}" if spec.covariates else ""
 
 
-def interval_note(significant: bool, low: float, high: float) -> list[str]:
-    """A word for when the p-value and the interval disagree."""
-    if significant != (low <= 1 <= high):
-        return []
-    return [
-        f"The interval {'includes' if significant else 'excludes'} 1, although the test is "
-        f"{'' if significant else 'not '}significant. The test decides: the interval is "
-        "approximate, and the two often disagree near the threshold or with few events."
-    ]
-
-
 def marker(result: CutpointResult, row: MarkerRow, detail: MarkerDetail) -> View:
     """The view of one row. If other markers were tried too, its q decides and not its p."""
     spec, fixed, hr = result.spec, bool(result.spec.fixed_cuts), row.hr.adjusted
@@ -72,10 +61,7 @@ def marker(result: CutpointResult, row: MarkerRow, detail: MarkerDetail) -> View
         verdict="positive" if significant else "negative",
         headline=headline,
         facts=_facts(spec, row),
-        notes=[
-            *_notes(spec, row, detail, tried),
-            *interval_note(row.p <= ALPHA, hr.low, hr.high),
-        ],
+        notes=_notes(spec, row, detail, tried),
         warnings=detail.warnings,
         figures=[*marker_figures(spec, row, detail), *([] if fixed else [_estimates_figure(row)])],
         tables=[estimates_table(row, fixed=fixed), markers_table([row], fixed=fixed)],
@@ -154,14 +140,9 @@ def _notes(spec: CutpointSpec, row: MarkerRow, detail: MarkerDetail, tried: int)
                 f"a step or bend beyond that steady trend ({p_phrase(fit.spline.p_nonlinear)}).",
             )
         )
-    if (p := detail.p_proportional) is not None:
-        notes.append(
-            f"The hazard ratio seems to change over time ({p_phrase(p)}), so read it as an average."
-            if p <= ALPHA
-            else f"There is no sign that the hazard ratio changes over time ({p_phrase(p)})."
-        )
-    if row.firth:
-        notes.append("The ordinary Cox fit has no finite answer here, so Firth's penalty was used.")
+    # A small p is among the result's own warnings.
+    if (p := detail.p_proportional) is not None and p > ALPHA:
+        notes.append(f"There is no sign that the hazard ratio changes over time ({p_phrase(p)}).")
     if row.q > ALPHA:
         notes.append(
             f"With {count(row.events, 'event')}, an effect within the interval is not ruled out."
@@ -174,14 +155,17 @@ def marker_figures(
 ) -> list[Figure]:
     """The curves, the profile and the spline. `suffix` tells several rows' keys apart."""
     fixed, name, cuts = bool(spec.fixed_cuts), subject(row), _cuts(row)
-    remarks = [
-        f"{'HR' if fixed else 'Adjusted HR'} {ratio(row.hr.adjusted.estimate)} "
-        f"({span(row.hr.adjusted)})" + (", high against low" if row.hr_middle else ""),
-        p_phrase(row.p, name="p" if fixed else "Corrected p"),
-    ]
+    remark = (
+        f"{'HR' if fixed else 'Adjusted HR'} {estimate(row.hr.adjusted)}"
+        f"{', high against low' * (len(cuts) > 1)}; {p_phrase(row.p)}"
+    )
+    low, high = exact(cuts[0]), exact(cuts[-1])
+    ranges = [f"≤ {low}", *[f"to {high}"] * (len(cuts) > 1), f"> {high}"]
     caption = sentences(
         "Kaplan-Meier curves with 95% bands; ticks mark censored patients.",
-        not fixed and "The cut was chosen to part these curves, so they overstate the difference.",
+        not fixed
+        and "The cut was chosen to part these curves, so they overstate the difference; "
+        "the hazard ratio and p-value allow for that.",
         bool(spec.covariates or spec.strata)
         and "The hazard ratio allows for the covariates and strata, and the curves do not.",
     )
@@ -193,8 +177,9 @@ def marker_figures(
             "survival:kaplan_meier",
             detail.curves,
             detail.time_unit,
+            remark,
             name,
-            remarks,
+            ranges,
         )
     ]
     if detail.profile:

@@ -11,9 +11,11 @@ def methods(result: CutpointResult, details: list[MarkerDetail]) -> str:
     spec, rows = result.spec, result.markers
     names = list(dict.fromkeys(row.marker for row in rows))
     what = series(names) if 0 < len(names) <= 3 else count(len(names), "marker")
+    # One marker's own counts leave out the patients who lack its value.
+    counted = rows if len(names) == 1 else [result]
     return sentences(
-        f"We related {what} to outcome in {count(result.patients, 'patient')} with "
-        f"{count(result.events, 'event')}.",
+        f"We related {what} to outcome in {sum(each.patients for each in counted):,} patients with "
+        f"{count(sum(each.events for each in counted), 'event')}.",
         preparation([spec.dataset, *(spec.datasets or {}).values()]),
         _fixed(spec) if spec.fixed_cuts else _search(spec, result),
         bool(spec.strata) and f"Tests and fits were stratified by {series(spec.strata_columns)}.",

@@ -1,7 +1,7 @@
 """One marker over several cohorts."""
 
 from survalid.analyses.cutpoint.result import CutpointResult, PooledRow
-from survalid.reports.cutpoint.marker import TITLE, beyond, interval_note
+from survalid.reports.cutpoint.marker import TITLE, beyond
 from survalid.reports.parts import figure
 from survalid.reports.study import patients_fact
 from survalid.reports.view import Fact, Figure, View
@@ -38,7 +38,9 @@ def pooled(result: CutpointResult, row: PooledRow) -> View:
         Fact(label="Heterogeneity (I²)", value=percent(row.i2), note=p_phrase(row.p_heterogeneity)),
         patients_fact(row.patients, row.events, spec.dataset),
     ]
-    notes = interval_note(significant, row.hr.low, row.hr.high)
+    notes = []
+    if not row.hr_middle and significant == (row.hr.low <= 1 <= row.hr.high):
+        notes.append("The p-value and the interval disagree about significance: go by the p-value.")
     if not fixed:
         naive = ratio(row.random_effects.naive.estimate)
         facts.append(

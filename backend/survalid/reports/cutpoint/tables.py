@@ -11,8 +11,8 @@ from survalid.schema import Interval
 
 _ESTIMATES = {
     "adjusted": ("Adjusted", "Corrected for the search: report this one"),
-    "shrunk": ("Shrunk", "Also corrected for choosing the marker: expect this on replication"),
-    "test_based": ("Test-based", "The published correction; too small for a strong marker"),
+    "shrunk": ("Shrunk", "What to expect in new patients"),
+    "test_based": ("Test-based", "As published; too small for a strong marker"),
     "naive": ("Naive (biased)", "Ignores the search, so it is inflated"),
     "median": ("At the median", "A cut that needs no search"),
 }

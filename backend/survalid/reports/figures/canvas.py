@@ -107,29 +107,27 @@ def widest(texts: Iterable[str], *, bold: bool = False) -> float:
     return 1.04 * max(widths, default=0.0) / 72
 
 
-def key_columns(labels: Sequence[str], room: float = WIDTH - 0.9) -> int:
+def _key_columns(labels: Sequence[str]) -> int:
     """How many of a legend's entries fit side by side."""
-    return max(1, min(len(labels), int(room / (widest(labels) + 0.55))))
+    return max(1, min(len(labels), int((WIDTH - 0.65) / (widest(labels) + 0.5))))
 
 
-def key_height(labels: Sequence[str], room: float = WIDTH - 0.9) -> float:
+def key_height(labels: Sequence[str]) -> float:
     """The top margin that `key` needs."""
-    return 0.2 + 0.2 * math.ceil(len(labels) / key_columns(labels, room))
+    return 0.2 + 0.2 * math.ceil(len(labels) / _key_columns(labels))
 
 
-def key(
-    axes: Axes, handles: Sequence[Artist], labels: Sequence[str], room: float = WIDTH - 0.9
-) -> None:
+def key(axes: Axes, handles: Sequence[Artist], labels: Sequence[str]) -> None:
     """A legend above the axes, where it hides no data."""
     axes.legend(
         handles,
         labels,
         loc="lower left",
         bbox_to_anchor=(0, 1),
-        ncols=key_columns(labels, room),
+        ncols=_key_columns(labels),
         borderaxespad=0.4,
         borderpad=0,
-        columnspacing=1.2,
+        columnspacing=1.1,
         handletextpad=0.5,
         labelspacing=0.4,
     )
@@ -152,7 +150,8 @@ def percent_axis(axis: Axis) -> None:
 def ratio_ticks(axis: Axis, low: float, high: float, most: int = 7) -> None:
     """Round ticks for a logarithmic axis of hazard ratios, written as plain numbers."""
     decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    for steps in ((1, 1.25, 1.5, 2, 3, 5, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
+    finest = (1, 1.2, 1.5, 2, 7, 8, 9) if high < 2.5 * low else (1, 1.5, 2, 3, 5, 7)
+    for steps in (finest, (1, 2, 5), (1, 3), (1,)):
         ticks = [s * 10.0**d for d in decades for s in steps if low <= s * 10.0**d <= high]
         if len(ticks) <= most:
             break

@@ -25,10 +25,10 @@ def cut_profile(
     profile: Profile, marker: str, cuts: Sequence[float], intervals: Sequence[Interval]
 ) -> Figure:
     """The statistic across the candidate cuts, against what the best of them must exceed."""
-    labels = ["p = 0.05, allowing for the search", "p = 0.05 for a cut fixed in advance"]
+    labels = ["p = 0.05, allowing for the search", "p = 0.05, ignoring the search"]
     labels += ["Best cut" if len(cuts) == 1 else "Best cuts"]
     labels += ["95% bootstrap interval"] * bool(intervals)
-    figure, axes = canvas(2.6, top=key_height(labels, 5.4))
+    figure, axes = canvas(2.6, top=key_height(labels))
     axes.plot(profile.cuts, profile.chi_square, color=BLUE, marker="o" * (len(profile.cuts) < 30))
     handles: list[Artist] = [
         axes.axhline(profile.threshold, color=RED, linewidth=1.2, linestyle="--"),
@@ -38,7 +38,7 @@ def cut_profile(
     handles += [axes.axvspan(i.low, i.high, color=GREY, alpha=0.15, lw=0) for i in intervals][:1]
     axes.set_ylim(0, 1.1 * max(profile.threshold, profile.naive_threshold, *profile.chi_square))
     axes.set(xlabel=f"Cut in {name(marker, 50)}", ylabel="Chi-square")
-    key(axes, handles, labels, 5.4)
+    key(axes, handles, labels)
     return figure
 
 

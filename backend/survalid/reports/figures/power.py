@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import cycle
+from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -29,9 +30,11 @@ from survalid.reports.figures.canvas import (
 from survalid.reports.words import setting
 from survalid.schema import Interval
 
+_BAND: dict[str, Any] = {"color": ORANGE, "linewidth": 7, "alpha": 0.6, "zorder": 1.5}
+
 
 def _frame(labels: Sequence[str], target: float | None, across: str) -> tuple[Figure, Axes]:
-    figure, axes = canvas(3.0, top=key_height(labels, 5.4))
+    figure, axes = canvas(3.0, top=key_height(labels))
     axes.set(ylim=(0, 1.02), xlabel=across, ylabel="Power")
     percent_axis(axes.yaxis)
     guide(axes, y=target)
@@ -91,7 +94,7 @@ def power_curve(result: SampleSizeResult | MarkerSizeResult) -> Figure:
         handles += _pilot_range(axes, result)
     if result.n is not None and target is not None:
         _answer(axes, result.n, target, f"{result.n:,} patients")
-    key(axes, handles, labels, 5.4)
+    key(axes, handles, labels)
     return figure
 
 
@@ -103,13 +106,12 @@ def _pilot_range(axes: Axes, result: SampleSizeResult) -> list[Artist]:
         reach = [min(ends.low or edge, edge), ends.high or edge]
         if ends.high is None:
             axes.plot(edge, target, ">", color=ORANGE, markersize=10, clip_on=False)
-        style = {"color": ORANGE, "linewidth": 7, "alpha": 0.6, "solid_capstyle": "butt"}
-        return [*axes.plot(reach, [target, target], zorder=1.5, **style)]
+        return [axes.hlines(target, reach[0], reach[1], **_BAND)]
     spans = [(p.n, p.pilot_range.low, p.pilot_range.high) for p in result.curve if p.pilot_range]
     if not spans:
         return []
     sizes, lows, highs = zip(*spans, strict=True)
-    return [axes.vlines(sizes, lows, highs, color=ORANGE, linewidth=7, alpha=0.6, zorder=1.5)]
+    return [axes.vlines(sizes, lows, highs, **_BAND)]
 
 
 def scenarios(plans: Sequence[Scenario], target: float | None) -> Figure:
@@ -132,7 +134,7 @@ def scenarios(plans: Sequence[Scenario], target: float | None) -> Figure:
         if plan.n is not None and target is not None:
             axes.plot(plan.n, target, "o", color=colour, zorder=3)
     _patients_axis(axes, [point.n for plan in plans for point in plan.curve])
-    key(axes, handles, labels, 5.4)
+    key(axes, handles, labels)
     return figure
 
 
@@ -148,5 +150,5 @@ def detectable(found: Detectable) -> Figure:
     axes.set_xlim(0, 1.05 * max(1, *scales))
     if found.scale:
         _answer(axes, found.scale.estimate, found.target_power, f"× {found.scale.estimate:.2f}")
-    key(axes, handles, labels, 5.4)
+    key(axes, handles, labels)
     return figure

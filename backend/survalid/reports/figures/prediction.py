@@ -75,7 +75,7 @@ def permutation_null(null: Histogram, observed: float, label: str) -> Figure:
     bars = axes.stairs(null.counts, null.edges, fill=True, color=PALE)
     line = axes.axvline(observed, color=RED, linewidth=2)
     axes.set(xlabel=label, ylabel="Permutations")
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     key(axes, [bars, line], ["Permuted data", f"Observed: {decimal(observed)}"])
     return figure
 

@@ -37,13 +37,14 @@ def volcano(rows: Rows) -> Figure:
     y = -np.log10([row.p for row in rows])
     found = np.array([row.q <= ALPHA for row in rows])
     # Room at the sides for names.
-    reach, top = 1.9 * max(float(np.abs(x).max()), 0.2), 1.07 * max(float(y.max()), 2)
+    reach = (1.9 if found.any() else 1.15) * max(float(np.abs(x).max()), 0.2)
+    top = 1.07 * max(float(y.max()), 2)
     figure, axes = canvas(3.2, top=0.4)
     axes.set_xscale("log")
     axes.set(xlim=np.exp([-reach, reach]), ylim=(0, top))
     groups = [
-        (found & (x < 0), BLUE, "v", "High does better"),
-        (found & (x >= 0), RED, "^", "High does worse"),
+        (found & (x < 0), BLUE, "v", "HR < 1"),
+        (found & (x >= 0), RED, "^", "HR > 1"),
         (~found, PALE, "o", f"q > {ALPHA}"),
     ]
     handles = []
@@ -58,7 +59,7 @@ def volcano(rows: Rows) -> Figure:
     guide(axes, x=1)
     ratio_ticks(axes.xaxis, math.exp(-reach), math.exp(reach), most=9)
     axes.set(xlabel="Adjusted hazard ratio, high against low", ylabel="−log10 of the corrected p")
-    key(axes, handles, [f"{label} ({int(chosen.sum()):,})" for chosen, *_, label in groups], 6.5)
+    key(axes, handles, [f"{label} ({int(chosen.sum()):,})" for chosen, *_, label in groups])
     return figure
 
 
@@ -85,6 +86,6 @@ def p_histogram(rows: Rows) -> Figure:
     bars = axes.stairs(counts, edges, fill=True, color=BLUE, alpha=0.6)
     line = axes.axhline(len(rows) / 20, color=INK, linewidth=1, linestyle="--")
     axes.set(xlim=(0, 1), xlabel="Corrected p-value", ylabel="Markers")
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     key(axes, [bars, line], ["Observed", "Expected by chance"])
     return figure

@@ -12,6 +12,7 @@ from survalid.reports.figures.canvas import (
     RED,
     canvas,
     key,
+    key_height,
     name,
     percent_axis,
     widest,
@@ -24,10 +25,19 @@ _LOOKS[3] = [(BLUE, "-"), (GREEN, "-."), (RED, "--")]
 
 
 def kaplan_meier(
-    curves: Sequence[Curve], unit: str | None, heading: str = "", remarks: Sequence[str] = ()
+    curves: Sequence[Curve],
+    unit: str | None,
+    remark: str,
+    heading: str = "",
+    ranges: Sequence[str] = (),
 ) -> Figure:
-    """One to three groups, lowest first, with 95% bands, censoring marks and numbers at risk."""
+    """One to three groups, lowest first, with 95% bands, censoring marks and numbers at risk.
+
+    `ranges` says in the legend which values each group holds.
+    """
     labels = [name(curve.label, 24) for curve in curves]
+    legend = [f"{a} ({b})" for a, b in zip(labels, ranges, strict=True)] if ranges else labels
+    titles = [line for line in ((name(heading, 50), "bold"), (remark, "normal")) if line[0]]
     ticks, height = curves[0].ticks, 2.8
     first = widest(f"{curve.at_risk[0]:,}" for curve in curves)
     left = max(0.75, widest(labels) + first / 2 + 0.25)
@@ -35,8 +45,8 @@ def kaplan_meier(
         height,
         left=left,
         bottom=0.85 + LINE * len(curves),
-        top=0.4 + 0.22 * bool(heading),
-        width=max(5.8, left + 4.6),
+        top=key_height(legend) + 0.21 * len(titles),
+        width=left + 5.05,
     )
     handles = []
     for row, (curve, (colour, dash)) in enumerate(zip(curves, _LOOKS[len(curves)], strict=True)):
@@ -57,16 +67,10 @@ def kaplan_meier(
     percent_axis(axes.yaxis)
     axes.set_xlabel(f"Time ({unit}s)" if unit else "Time")
     axes.set_ylabel("Event-free")
-    key(axes, handles, labels, room=5.4)
-    if heading:
-        axes.text(0, 1 + 0.36 / height, name(heading, 50), transform=axes.transAxes, weight="bold")
-    if remarks:
-        # The corner that the curves leave free: below them, unless they fall early.
-        halfway = axes.get_xlim()[1] * 0.55
-        lowest = min(np.interp(halfway, curve.time, curve.low) for curve in curves)
-        corner = (0.02, 0.03, "left", "bottom") if lowest > 0.17 else (0.99, 0.99, "right", "top")
-        x, y, across, up = corner
-        axes.text(x, y, "\n".join(remarks), transform=axes.transAxes, ha=across, va=up, size=9)
+    key(axes, handles, legend)
+    for row, (text, weight) in enumerate(reversed(titles)):
+        y = 1 + (key_height(legend) - 0.04 + 0.21 * row) / height
+        axes.text(0, y, text, transform=axes.transAxes, weight=weight)
     return figure
 
 

@@ -90,10 +90,10 @@ def _figures(result: ScoringResult) -> list[Figure]:
     scores = figure("scores", "Risk scores", caption, "prediction:risk_scores", result.scores)
     if not result.curves:
         return [scores]
-    hr, remarks = result.hazard_ratio, []
-    if hr and result.p is not None:
-        remarks = [f"HR {ratio(hr.estimate)} ({span(hr)})"]
-        remarks.append(p_phrase(result.p, result.spec.alpha, f"Log-rank, {_sides(result)} p"))
+    remark = ""
+    if result.hazard_ratio and result.p is not None:
+        test = p_phrase(result.p, result.spec.alpha, f"{_sides(result)} log-rank p")
+        remark = f"HR {estimate(result.hazard_ratio)}; {test}"
     curves = figure(
         "survival",
         "Survival by predicted risk",
@@ -101,7 +101,7 @@ def _figures(result: ScoringResult) -> list[Figure]:
         "survival:kaplan_meier",
         result.curves,
         result.time_unit,
-        remarks=remarks,
+        remark,
     )
     return [curves, *accuracy.horizon_figures(result), scores]
 

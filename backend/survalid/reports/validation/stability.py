@@ -1,6 +1,6 @@
 """Whether other patients would have given other genes."""
 
-from survalid.analyses.validation.result import ClassCount, ValidationResult
+from survalid.analyses.validation.result import ClassCount, Frequency, ValidationResult
 from survalid.reports.parts import SHOWN_ROWS, Column, field, figure, table
 from survalid.reports.view import Fact, Figure, Table
 from survalid.reports.words import count, decimal, percent, sentences, series, span, whole
@@ -65,7 +65,7 @@ def tables(result: ValidationResult) -> list[Table]:
             field("Feature", "feature"),
             field("Chosen in training sets", "share", percent),
             field("In the final signature", "final"),
-            Column("Folds", lambda row: " ".join(str(k + 1) for k in row.folds), shown=False),
+            Column("Folds", _fold_numbers, shown=False),
         ]
         caption = "Every gene that any training set chose."
         made.append(
@@ -98,6 +98,10 @@ def tables(result: ValidationResult) -> list[Table]:
         caption = "How many genes of each class each signature holds."
         made.append(table("classes", "Functional classes", caption, stability.classes, counts))
     return made
+
+
+def _fold_numbers(row: Frequency) -> str:
+    return "; ".join(str(fold + 1) for fold in row.folds)
 
 
 def methods(result: ValidationResult) -> str:

@@ -23,7 +23,7 @@ def view(result: ValidationResult) -> View:
     """The view of a `validation` result."""
     spec, alpha = result.spec, result.spec.validation.alpha
     test = count(result.permutations, "permutation") if result.test == "permutation" else "log-rank"
-    horizon = result.horizon and accuracy.when(result, result.horizon)
+    horizon = accuracy.when(result, result.horizon) if result.horizon else None
     return View(
         title="Does my signature hold?",
         verdict="positive" if result.validated and not _backwards(result) else "negative",
@@ -121,7 +121,7 @@ def _figures(result: ValidationResult) -> list[Figure]:
                 "survival:kaplan_meier",
                 result.curves,
                 result.time_unit,
-                remarks=[p_phrase(result.p, result.spec.validation.alpha, name)],
+                p_phrase(result.p, result.spec.validation.alpha, name),
             )
         )
     null = added.null if added else result.null
