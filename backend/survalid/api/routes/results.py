@@ -1,0 +1,156 @@
+"""A job's result in every form. Each download goes in the audit log."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from anyio import to_thread
+from fastapi import APIRouter, Depends, Path, Query, Response
+
+from survalid.api import openapi, rendering
+from survalid.api.access import Me, ReadJob
+from survalid.api.context import Ctx
+from survalid.api.schemas import Page, Paging, Search
+from survalid.reports.export import MEDIA_TYPES
+from survalid.reports.view import View
+from survalid.store import audit, results
+from survalid.store.errors import Conflict
+
+router = APIRouter(prefix="/jobs/{job_id}", tags=["Results"])
+
+Row = Annotated[int, Path(ge=0, description="The marker's `row`.")]
+Key = Annotated[str, Path(pattern=r"^[A-Za-z0-9_-]{1,100}$", description="Its `key` in the view.")]
+Image = Literal["svg", "pdf", "png"]
+Sheet = Literal["csv", "xlsx"]
+Attach = Annotated[bool, Query(description="Have a browser save it instead of showing it.")]
+# These documents hold users' own words, so nothing in them may run or load.
+_INERT = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+
+
+@dataclass
+class _Outlet:
+    """The one way in which a result leaves the server."""
+
+    ctx: Ctx
+    caller: Me
+    job: ReadJob
+
+    def release(self, what: str, *, partial: bool = False) -> None:
+        job = self.job
+        if job.status != "succeeded" and not (partial and job.result_revision):
+            state = f"failed: {job.error}" if job.status == "failed" else f"is {job.status}"
+            raise Conflict(f"There is no result, as this job {state}")
+        audit.record_download(self.ctx.db, self.caller.actor, job.project_id, job.id, what)
+
+    async def send(
+        self,
+        name: str,
+        make: Callable[..., bytes],
+        *args: Any,
+        row: int | None = None,
+        partial: bool = False,
+        attach: bool = False,
+    ) -> Response:
+        job, name = self.job, name if row is None else f"marker-{row}-{name}"
+        await to_thread.run_sync(lambda: self.release(name, partial=partial and row is None))
+        subject = rendering.Subject(
+            job.id, job.result_revision or 0, job.status != "succeeded", tuple(job.datasets), row
+        )
+        body = await self.ctx.painters.run(make, self.ctx.settings, subject, *args)
+        disposition = "attachment" if attach else "inline"
+        headers = {
+            "Content-Disposition": f'{disposition}; filename="{job.kind}-{job.id[:8]}-{name}"',
+            "Content-Security-Policy": _INERT,
+        }
+        media_type = MEDIA_TYPES.get(name.rpartition(".")[2], "application/json")
+        return Response(body, headers=headers, media_type=media_type)
+
+    async def part(
+        self, key: str, extension: str, attach: bool, row: int | None = None
+    ) -> Response:
+        name = f"{key}.{extension}"
+        return await self.send(
+            name, rendering.part, key, extension, row=row, partial=True, attach=attach
+        )
+
+
+Outlet = Annotated[_Outlet, Depends()]
+_FIGURE = openapi.file_of("svg", "pdf", "png")
+_TABLE = openapi.file_of("csv", "xlsx")
+
+
+@router.get("/result", openapi_extra=openapi.RESULT)
+def get_result(out: Outlet, partial: bool = False) -> Response:
+    """The result. With `partial`, the latest one of a job that has not finished."""
+    out.release("result.json", partial=partial)
+    return Response(results.text(out.ctx.db, out.job.id), media_type="application/json")
+
+
+@router.get("/view", response_model=View)
+async def get_view(out: Outlet) -> Response:
+    """The result, or the latest partial one, in words, with its figures' and tables' keys."""
+    return await out.send("view.json", rendering.view, partial=True)
+
+
+@router.get("/figures/{key}.{extension}", **_FIGURE)
+async def get_figure(out: Outlet, key: Key, extension: Image, download: Attach = False) -> Response:
+    """One of the view's figures."""
+    return await out.part(key, extension, download)
+
+
+@router.get("/tables/{key}.{extension}", **_TABLE)
+async def get_table(out: Outlet, key: Key, extension: Sheet) -> Response:
+    """One of the view's tables, with every row at full precision."""
+    return await out.part(key, extension, True)
+
+
+@router.get("/workbook", **openapi.file_of("xlsx"))
+async def get_workbook(out: Outlet) -> Response:
+    """Every table in one workbook."""
+    return await out.send("tables.xlsx", rendering.workbook, attach=True)
+
+
+@router.get("/report", **openapi.file_of("html"))
+async def get_report(out: Outlet, download: Attach = False) -> Response:
+    """The report, as one self-contained page."""
+    return await out.send("report.html", rendering.report, out.job.name, attach=download)
+
+
+@router.get("/signature", response_model=dict[str, Any])
+async def get_signature(out: Outlet) -> Response:
+    """The signature that a validation job fitted: the `signature` of a scoring spec."""
+    return await out.send("signature.json", rendering.signature, attach=True)
+
+
+@router.get("/markers")
+def list_markers(
+    out: Outlet,
+    window: Paging,
+    q: Search = "",
+    sort: results.SortKey = "p",
+    descending: bool = False,
+) -> Page[dict[str, Any]]:
+    """A scan's rows, each with its place in the result as `row`."""
+    out.release("markers")
+    found = results.markers(out.ctx.db, out.job.id, q, sort, descending, window)
+    return Page[dict[str, Any]].of(found, window)
+
+
+@router.get("/markers/{row}/view", response_model=View)
+async def get_marker_view(out: Outlet, row: Row) -> Response:
+    """One marker of a scan, with its curves computed now."""
+    return await out.send("view.json", rendering.view, row=row)
+
+
+@router.get("/markers/{row}/figures/{key}.{extension}", **_FIGURE)
+async def get_marker_figure(
+    out: Outlet, row: Row, key: Key, extension: Image, download: Attach = False
+) -> Response:
+    """One of a marker's figures."""
+    return await out.part(key, extension, download, row)
+
+
+@router.get("/markers/{row}/tables/{key}.{extension}", **_TABLE)
+async def get_marker_table(out: Outlet, row: Row, key: Key, extension: Sheet) -> Response:
+    """One of a marker's tables."""
+    return await out.part(key, extension, True, row)

@@ -1,0 +1,62 @@
+"""The Celery app. Its one message is empty: it only tells a worker to look in the database."""
+
+import logging
+import threading
+from urllib.parse import urlsplit
+
+from celery import Celery
+
+from survalid.errors import InputError
+from survalid.logs import log
+from survalid.settings import Settings
+
+TASK = "survalid.work"
+_IN_MEMORY = "memory://localhost"
+
+
+def celery_app(settings: Settings) -> Celery:
+    url = settings.broker_url.get_secret_value() if settings.broker_url else _IN_MEMORY
+    if urlsplit(url).scheme not in ("memory", "redis", "rediss"):
+        raise InputError("SURVALID_BROKER_URL must be a redis:// or rediss:// URL")
+    options = {"socket_timeout": 5, "socket_connect_timeout": 2, "max_retries": 0}
+    app = Celery("survalid", broker=url, set_as_current=False)
+    app.set_default()  # A pool's threads look their task up in the default app.
+    app.conf.update(
+        broker_transport_options={"polling_interval": 0.02} if url == _IN_MEMORY else options,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        task_default_queue="survalid",
+        task_ignore_result=True,
+        task_publish_retry=False,
+        # Together, these keep a busy worker from taking a message that an idle one could use.
+        task_acks_late=True,
+        worker_prefetch_multiplier=1,
+        worker_enable_prefetch_count_reduction=False,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+        worker_enable_remote_control=False,
+        worker_hijack_root_logger=False,
+        worker_proc_alive_timeout=60,
+    )
+    return app
+
+
+class Waker:
+    """Sends messages from a thread of its own, so that a dead broker holds up no caller."""
+
+    def __init__(self, app: Celery) -> None:
+        self._app = app
+        self._wanted = threading.Event()
+        threading.Thread(target=self._send, name="waker", daemon=True).start()
+
+    def __call__(self) -> None:
+        self._wanted.set()
+
+    def _send(self) -> None:
+        while self._wanted.wait():
+            self._wanted.clear()
+            try:
+                # Two, as each worker that finds work does the same: all are soon awake.
+                for _ in range(2):
+                    self._app.send_task(TASK)
+            except Exception as error:  # The reconciler makes up for a lost message.
+                log("broker unreachable", level=logging.WARNING, cause=type(error).__name__)
