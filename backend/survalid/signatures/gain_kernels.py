@@ -95,9 +95,9 @@ def load(features: Features, chosen: Ints, rows: Ints, held_out: int, x: Floats)
 
 
 @simd_kernel
-def spreads(features: Features, rows: Ints) -> Floats:
-    """Each stored feature's SD over `rows`, once imputed from them; exactly 0 if constant."""
-    chosen, n = np.arange(len(features.scale)), len(rows)
+def spreads(features: Features, chosen: Ints, rows: Ints) -> Floats:
+    """The rising `chosen` features' SDs over `rows`, once imputed; exactly 0 if constant."""
+    n = len(rows)
     out, x = np.empty(len(chosen)), np.zeros((n, WIDTH))
     for start in range(0, len(chosen), WIDTH):
         some = chosen[start : start + WIDTH]

@@ -57,7 +57,7 @@ class TrainingSet:
     @cached_property
     def spread(self) -> Floats:
         """Each stored feature's SD in training."""
-        return spreads(self.features, self.rows)
+        return spreads(self.features, np.arange(self.features.size), self.rows)
 
     @cached_property
     def candidates(self) -> Ints:

@@ -23,7 +23,9 @@ class Fold(BaseModel):
     """The model learnt without one fold."""
 
     features: list[str] = Field(description="Its genes. For ridge, the 100 that weigh most.")
-    coefficients: list[float] = Field(description="Log hazard ratios per unit, in the same order.")
+    coefficients: list[float] = Field(
+        description="Log hazard ratios per unit, in the same order; none for a user's model."
+    )
     patients: int = Field(description="Held out.")
     events: int = Field(description="Among those held out.")
     training: Rates = Field(description="On the patients that it was fitted to: optimistic.")

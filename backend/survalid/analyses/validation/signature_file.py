@@ -16,11 +16,21 @@ class Term(Strict):
     sd: NonNegativeFloat = Field(description="Its training SD, to recognise another scale.")
 
 
-class CovariateTerm(Term):
-    """A clinical column's part in the risk score. With a `level`, the value is 1 or 0."""
+class Covariate(Strict):
+    """A clinical column's part: one term for a number, and for a category a 0/1 term for each
+    level but the first."""
 
-    level: str | None = Field(default=None, description="The category that counts as 1.")
-    reference: str | None = Field(default=None, description="The category it is compared with.")
+    name: str = Field(description="The column.")
+    levels: list[str] = Field(default=[], description="A category's values, the reference first.")
+    coefficients: list[float] = Field(description="Each term's log hazard ratio.")
+    means: list[float] = Field(description="Each term's training mean.")
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        terms = len(self.levels) - 1 if self.levels else 1
+        if not len(self.coefficients) == len(self.means) == terms:
+            raise ValueError(f"{self.name} needs {terms} coefficients and as many means")
+        return self
 
 
 class Baseline(Strict):
@@ -46,7 +56,7 @@ class SignatureFile(Strict):
     method: str = Field(description="How the features were chosen.")
     log2: bool = Field(description="Whether values are first put on log2, with zeros set to 0.1.")
     features: list[Term]
-    covariates: list[CovariateTerm] = Field(default=[], description="Kept in the model.")
+    covariates: list[Covariate] = Field(default=[], description="Kept in the model.")
     cut: float = Field(description="The median training score; a patient above it is high risk.")
     baseline: Baseline
     time_unit: TimeUnit | None = Field(default=None, description="Of the baseline's times.")
@@ -55,3 +65,10 @@ class SignatureFile(Strict):
     patients: int = Field(description="In the training cohort.")
     events: int = Field(description="In the training cohort.")
     checksum: str | None = Field(default=None, description="SHA-256 of the training data.")
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        names = [term.name for term in self.features] + [one.name for one in self.covariates]
+        if len(set(names)) < len(names):
+            raise ValueError("a feature or covariate is listed twice")
+        return self
