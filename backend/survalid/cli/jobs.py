@@ -115,8 +115,9 @@ def from_flags(question: Question) -> Callable[..., None]:
         except InputError as error:
             # The message speaks of the spec's fields, so say which flag sets the one at fault.
             names = {flag.path: flag.name for flag in question.flags}
-            flag = names.get(error.field or "", f"--set {error.field}=VALUE")
-            if error.field is None or not flag.startswith("--"):
+            field = error.field or ""
+            flag = names.get(field, f"--set {field}=VALUE" * field.startswith("dataset."))
+            if not flag.startswith("--"):
                 raise
             raise InputError(f"{error} (see {flag})") from None
 

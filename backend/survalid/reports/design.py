@@ -71,6 +71,14 @@ def facts(result: Plan) -> list[Fact]:
     return [main, Fact(label="Expected events", value=whole(point.events), note=share)]
 
 
+def error_bars(result: Plan) -> str:
+    """How to read the points of the power curve."""
+    return sentences(
+        "Thin bars are 95% intervals for simulation error.",
+        bool(result.fitted) and "Pale points are quick trials that only guided the search.",
+    )
+
+
 def out_of_reach(result: Plan) -> list[str]:
     """What to try when no size reaches the target."""
     advice = (

@@ -30,6 +30,9 @@ from survalid.reports.figures.canvas import (
 from survalid.reports.words import setting
 from survalid.schema import Interval
 
+_PALE_BLUE = "#a3cce3"
+_TRIAL = 0.1
+"""A size with less than this share of the studies at the most studied size was only a trial."""
 _BAND: dict[str, Any] = {"color": ORANGE, "linewidth": 7, "alpha": 0.6, "zorder": 1.5}
 
 
@@ -41,10 +44,12 @@ def _frame(labels: Sequence[str], target: float | None, across: str) -> tuple[Fi
     return figure, axes
 
 
-def _simulated(axes: Axes, x: Sequence[float], powers: Sequence[Interval], *, join: bool) -> Artist:
-    axes.vlines(x, [p.low for p in powers], [p.high for p in powers], color=BLUE, linewidth=1)
-    heights = [power.estimate for power in powers]
-    return axes.plot(x, heights, "o-" if join else "o", color=BLUE, markersize=4.5, zorder=3)[0]
+def _simulated(
+    axes: Axes, points: Sequence[tuple[float, Interval]], mark: str, colour: str = BLUE
+) -> Artist:
+    x, powers = [at for at, _ in points], [power for _, power in points]
+    axes.vlines(x, [p.low for p in powers], [p.high for p in powers], color=colour, linewidth=1)
+    return axes.plot(x, [p.estimate for p in powers], mark, color=colour, ms=4.5, zorder=3)[0]
 
 
 def _answer(axes: Axes, x: float, target: float, text: str) -> None:
@@ -81,7 +86,10 @@ def power_curve(result: SampleSizeResult | MarkerSizeResult) -> Figure:
     ):
         labels.append(f"With another pilot ({setting(spread.level)} range)")
     figure, axes = _frame(labels, target, "Patients")
-    handles = [_simulated(axes, sizes, [p.power for p in curve], join=not result.fitted)]
+    few = _TRIAL * max(point.studies for point in curve) if result.fitted else 0
+    _simulated(axes, [(p.n, p.power) for p in curve if p.studies < few], "o", _PALE_BLUE)
+    solid = [(p.n, p.power) for p in curve if p.studies >= few]
+    handles = [_simulated(axes, solid, "o-" if result.spec.sizes else "o")]
     if result.fitted:
         handles += axes.plot(*zip(*result.fitted, strict=True), color=BLUE, linewidth=1.2)
     if isinstance(result, MarkerSizeResult):
@@ -142,12 +150,12 @@ def detectable(found: Detectable) -> Figure:
     """Power at one size, as the planned effects are scaled up and down."""
     labels = [f"{found.n:,} patients, with 95% interval", "Planned effects"]
     figure, axes = _frame(labels, found.target_power, "Multiple of the planned log hazard ratios")
-    scales, powers = zip(*sorted(found.curve, key=lambda point: point[0]), strict=True)
+    points = sorted(found.curve, key=lambda point: point[0])
     handles = [
-        _simulated(axes, scales, powers, join=True),
+        _simulated(axes, points, "o-"),
         axes.axvline(1, color=GREY, linewidth=1, linestyle="--"),
     ]
-    axes.set_xlim(0, 1.05 * max(1, *scales))
+    axes.set_xlim(0, 1.05 * max(1, points[-1][0]))
     if found.scale:
         _answer(axes, found.scale.estimate, found.target_power, f"× {found.scale.estimate:.2f}")
     key(axes, handles, labels)

@@ -36,24 +36,22 @@ def notes(result: SampleSizeResult) -> list[str]:
             found += [
                 f"Of the analyses compared, {plan.label} "
                 f"{'needs the fewest patients' if searched else 'has the most power'} "
-                f"({outcome(plan)}). Close rivals may differ only by simulation error."
+                f"({outcome(plan)})."
                 for plan in plans
                 if plan.label == result.best
             ][:1]
         elif all(plan.curve for plan in plans):
-            what = (
-                "Patients needed" if searched else f"Power with {plans[0].curve[-1].n:,} patients"
-            )
-            listed = "; ".join(f"{plan.label}, {outcome(plan)}" for plan in plans[:6])
-            found.append(f"{_TITLES[key]}. {what}: {listed}{'; and more' * (len(plans) > 6)}.")
+            what = "Patients needed" if searched else f"Power at {plans[0].curve[-1].n:,} patients"
+            listed = "; ".join(f"{outcome(plan)} with {plan.label}" for plan in plans[:6])
+            found.append(f"{what}: {listed}{'; and more' * (len(plans) > 6)}.")
     if smallest := result.detectable:
         goal = f"{count(smallest.n, 'patient')} give {setting(smallest.target_power)} power"
-        ratios = [f"{name} {ratio(value)}" for name, value in smallest.hazard_ratios.items()]
+        ratios = [f"{ratio(value)} for {name}" for name, value in smallest.hazard_ratios.items()]
         found.append(
             f"Not even at five times the planned log hazard ratios do {goal}."
             if smallest.scale is None
             else f"{goal} for {decimal(smallest.scale.estimate)} times the planned log hazard "
-            f"ratios, which is per {per(spec)}: {series(ratios)}."
+            f"ratios. The hazard ratios per {per(spec)} are then {series(ratios)}."
         )
     return found
 

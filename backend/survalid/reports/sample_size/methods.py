@@ -23,6 +23,8 @@ def methods(result: SampleSizeResult) -> str:
     whose = (
         "a patient with no effect allele" if spec.effects_per == "allele" else "an average patient"
     )
+    if spec.baseline is None:
+        whose = f"{whose if spec.pilot_effects else 'the population'}, as in the pilot"
     return sentences(
         "Sample size was determined by simulating the whole study, from the choice of features to "
         "their validation (Pang and Jung, 2013).",

@@ -38,7 +38,7 @@ def view(result: SampleSizeResult) -> View:
         "Power by number of patients",
         sentences(
             "The share of simulated studies whose signature validated.",
-            "Thin bars are simulation error, which more studies would shrink.",
+            design.error_bars(result),
             (ends is not None or any(point.pilot_range for point in result.curve))
             and "The broad band is how far the answer could move with another pilot.",
         ),
@@ -94,8 +94,7 @@ def _notes(result: SampleSizeResult) -> list[str]:
     if point and genes:
         notes.append(
             f"With {count(point.n, 'patient')}, a signature holds on average "
-            f"{point.true_selected:.1f} of the {count(genes, 'prognostic feature')}. It can "
-            "validate without them, through features that are correlated with them."
+            f"{point.true_selected:.1f} of the {count(genes, 'prognostic feature')}."
         )
     if pilot and (result.pilot_range or (point and point.pilot_range)):
         notes.append(
@@ -104,25 +103,9 @@ def _notes(result: SampleSizeResult) -> list[str]:
             + " It takes the effects as given."
             * (spec.pilot_effects is None)
         )
-    if spec.pilot_effects:
-        notes.append(
-            "The effects are those of the pilot's best features, shrunk because the best of many "
-            "always look stronger than they are."
-            if spec.pilot_effects.use == "shrunk"
-            else "The effects are as fitted to the pilot's best features. The best of many always "
-            "look stronger than they are, so this plan is optimistic."
-        )
-    if pilot and pilot.p is not None:
-        notes.append(
-            f"The pilot's own signature {'validates' if pilot.validates else 'does not validate'} "
-            f"({p_phrase(pilot.p, spec.validation.alpha)}"
-            + (f", {count(result.events, 'event')})." if result.events is not None else ").")
-        )
-    if pilot and (shape := pilot.weibull_shape) and not shape.low <= 1 <= shape.high:
-        notes.append(
-            f"The pilot's hazard {'rises' if shape.estimate > 1 else 'falls'} over time: its "
-            f"Weibull shape is {decimal(shape.estimate)}, where 1 is constant (baseline.shape)."
-        )
+    # A pilot that does not validate is among the result's own warnings.
+    if pilot and pilot.validates and pilot.p is not None:
+        notes.append(f"The pilot's own signature validates ({p_phrase(pilot.p)}).")
     if spec.synthetic:
         notes.append(
             "These features are synthetic. Real expression is skewed and more widely correlated, "

@@ -8,7 +8,6 @@ from survalid.reports.validation import stability
 from survalid.reports.validation.tables import folds_table, signature_table
 from survalid.reports.view import Fact, Figure, View
 from survalid.reports.words import (
-    ALPHA,
     count,
     decimal,
     estimate,
@@ -90,7 +89,7 @@ def _notes(result: ValidationResult) -> list[str]:
     if not result.validated:
         notes.append(
             f"With {count(result.events, 'event')} among {count(result.features, 'feature')}, a "
-            "real but modest signal can be missed. The genes below are what the method would "
+            "real but modest signal can be missed. Its genes are only what the method would "
             "pick, and should not be reported as prognostic."
         )
     if len(repeats := result.repeat_statistics) > 1:
@@ -98,13 +97,6 @@ def _notes(result: ValidationResult) -> list[str]:
             f"Over {len(repeats)} different splits the statistic ran from {decimal(min(repeats))} "
             f"to {decimal(max(repeats))}. The test uses their mean; the curves show the first."
         )
-    if changing := [check.name for check in result.proportional_hazards if check.p <= ALPHA]:
-        notes.append(
-            f"The effect of {series(changing)} may change over time (p ≤ {ALPHA}, of "
-            f"{count(len(result.proportional_hazards), 'check')} of proportional hazards)."
-        )
-    if result.signature_file and result.signature_file.firth:
-        notes.append("The final Cox fit has no finite answer, so Firth's penalty was used.")
     return notes
 
 
@@ -131,7 +123,7 @@ def _figures(result: ValidationResult) -> list[Figure]:
                 "permutations",
                 "The result against shuffled data",
                 "The whole procedure was repeated on each permutation. The further the line lies "
-                "to the right of the bars, the stronger the evidence.",
+                "beyond the bars, the stronger the evidence.",
                 "prediction:permutation_null",
                 null,
                 added.gain if added else result.statistic,
@@ -164,7 +156,6 @@ def _methods(result: ValidationResult) -> str:
         pipeline.building(spec.model),
         bool(spec.covariates) and f"Every model also held {series(spec.covariates, 50)}.",
         pipeline.validating(spec.model, spec.validation, added_value=bool(result.added_value)),
-        not result.added_value and "The design of this test is published (Pang and Jung, 2013).",
         "Discrimination was measured by the concordance index (Harrell et al., 1982) among "
         "held-out patients.",
         accuracy.methods(result),
