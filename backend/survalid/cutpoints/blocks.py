@@ -65,25 +65,44 @@ def best_cuts(
 
 
 @simd_kernel
-def count_hits(paths: Floats32, maxima: Floats32, cuttable: Bools, observed: Floats32) -> Ints:
+def count_hits(
+    paths: Floats32, by_size: Floats32, peaks: Orders, cuttable: Bools, observed: Floats32
+) -> Ints:
     """How many permutations reach each marker's statistic at one of that marker's own cuts.
 
-    `paths` is sizes x permutations, by descending `maxima`, so only a leading run can be hits.
+    `paths` is permutations x sizes, and `by_size` its transpose. Each path is highest at its entry
+    in `peaks`. They come highest first, so only a leading run of them can be hits.
     """
-    hits, reached = np.zeros(len(observed), np.int64), np.empty(len(maxima), np.int32)
+    count, sizes = paths.shape
+    hits, reached = np.zeros(len(observed), np.int64), np.empty(count, np.int32)
+    maxima = np.empty(count, np.float32)
+    for b in range(count):
+        maxima[b] = paths[b, peaks[b]]
     for g in range(len(observed)):
-        run, level = 0, observed[g]
-        for b in range(len(maxima)):
+        run, cuts, total, level, own = 0, 0, 0, observed[g], cuttable[g]
+        for b in range(count):
             run += maxima[b] >= level
-            reached[b] = 0
-        run = min((run + 63) // 64 * 64, len(maxima))  # whole vectors are quicker than a remainder
-        for k in range(len(paths)):
-            if cuttable[g, k]:
-                path = paths[k]
-                for b in range(run):
-                    reached[b] |= path[b] >= level
-        for b in range(run):
-            hits[g] += reached[b]
+        for k in range(sizes):
+            cuts += own[k]
+        if 5 * cuts > sizes:  # with few ties, the peak is usually one of the marker's cuts
+            for b in range(run):
+                path, found = paths[b], own[peaks[b]]
+                if not found:
+                    for k in range(sizes):
+                        found |= own[k] & (path[k] >= level)
+                total += found
+        elif run:
+            run = min((run + 63) // 64 * 64, count)  # whole vectors are quicker than a remainder
+            for b in range(run):
+                reached[b] = 0
+            for k in range(sizes):
+                if own[k]:
+                    column = by_size[k]
+                    for b in range(run):
+                        reached[b] |= column[b] >= level
+            for b in range(run):
+                total += reached[b]
+        hits[g] = total
     return hits
 
 

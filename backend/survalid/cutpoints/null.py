@@ -15,11 +15,13 @@ SMALLEST_P = 1e-9
 TAIL_HITS = 20
 # A marker with a null of its own stops at this many hits, in a scan.
 ENOUGH_HITS = 50
+# Enough for the tail to be within a factor of about 2 at the floor.
+FEWEST_PARTICLES = 100
 
 _MOVES = 16
 # Splitting goes a little past the floor, since it is then rescaled to meet the permutations.
 _DEPTH = SMALLEST_P / 8
-_HALVINGS = 33
+_HALVINGS = 28  # to that depth, counting those in the bulk at a quarter
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,6 @@ class Tail:
         """Past the last level, the last chance."""
         place = np.searchsorted(self.levels, chi_square - TIE)
         return self.chances[np.minimum(place, len(self.levels) - 1)]
-
-
-def tail_particles(seconds_each: float, budget: float) -> int:
-    """As many particles as reach the floor in `budget` seconds, within useful limits."""
-    return int(np.clip(budget / tail_seconds(seconds_each, 1), 100, 1000))
 
 
 def tail_seconds(seconds_each: float, particles: int) -> float:
@@ -69,7 +66,8 @@ def split(search: Search, rng: np.random.Generator, particles: int, until: float
         mass *= high.mean()
         parents = np.resize(rng.permutation(np.flatnonzero(high)), len(low))
         copies, scores = population[parents], values[parents]
-        for _ in range(_MOVES):
+        # In the bulk of the null, one move can be large enough to forget the parent.
+        for _ in range(_MOVES // 4 if mass > 0.01 else _MOVES):
             key = int(rng.integers(2**63))
             moved = swapped(copies, round(swaps), key, outcome.stratum, bounds)
             tried = search.maxima(moved)

@@ -104,11 +104,10 @@ def _tied_hits(
         stop = min(start + step, permutations)
         batch = shuffles(key, start, stop, design.outcome.sets.bounds)
         paths = chi_squares(batch.take(reference.order, axis=1), design.scores).astype(np.float32)
-        maxima = (paths * reference.lower).max(axis=1)
-        order = np.argsort(-maxima)
-        hits[active] += count_hits(
-            paths[order].T.copy(), maxima[order], cuttable[active], observed[active]
-        )
+        paths *= reference.lower
+        paths = paths[np.argsort(-paths.max(axis=1))]
+        peaks = paths.argmax(axis=1).astype(np.uint32)
+        hits[active] += count_hits(paths, paths.T.copy(), peaks, cuttable[active], observed[active])
         done[active] = stop
         active = active[hits[active] <= enough]
         if not len(active):

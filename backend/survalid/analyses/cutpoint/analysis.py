@@ -17,7 +17,7 @@ from survalid.analyses.cutpoint.rows import marker_rows, pooled_rows, skipped_ro
 from survalid.analyses.cutpoint.spec import CutpointSpec
 from survalid.arrays import Floats
 from survalid.cutpoints.found import explain, find
-from survalid.cutpoints.null import ENOUGH_HITS, null_of, split, tail_particles, until_enough
+from survalid.cutpoints.null import ENOUGH_HITS, FEWEST_PARTICLES, null_of, split, until_enough
 from survalid.cutpoints.pooling import disagreement
 from survalid.cutpoints.scan import Source, family_maxima, permute_block
 from survalid.cutpoints.search import Search
@@ -120,7 +120,7 @@ class Cutpoint(Analysis[CutpointSpec, CutpointResult]):
     def _second_round(self, gathered: list[Gathered]) -> Iterator[Task]:
         for p, (part, so_far) in enumerate(zip(self.parts, gathered, strict=True)):
             for row, until in so_far.tails_needed():
-                yield _task("tail", costs.tail(part), part=p, row=row, until=until)
+                yield _task("tail", costs.tail(part, row is None), part=p, row=row, until=until)
             rows = np.flatnonzero(so_far.tested.source == Source.UNFINISHED).tolist()
             cost = costs.finish(part, self.spec)
             for start, stop in costs.blocks(len(rows), cost):
@@ -144,7 +144,7 @@ class Cutpoint(Analysis[CutpointSpec, CutpointResult]):
         if task.step == "bootstrap":
             return {"cuts": self._bootstrap(p, row, search)}
         rng = stream(self.spec.seed, _TAIL, p, 0 if row is None else row + 1)
-        particles = tail_particles(part.design.seconds(), costs.TAIL_SECONDS)
+        particles = costs.particles(part, row is None)
         return dict(vars(split(search, rng, particles, args["until"])))
 
     def _key(self, p: int) -> int:
@@ -173,8 +173,7 @@ class Cutpoint(Analysis[CutpointSpec, CutpointResult]):
         null = null_of(search, maxima)
         if null.needs_tail(observed)[0]:
             rng = stream(self.spec.seed, _TAIL, p, row + 1)
-            particles = tail_particles(search.design.seconds(), 0)
-            null = null_of(search, maxima, split(search, rng, particles, observed[0]))
+            null = null_of(search, maxima, split(search, rng, FEWEST_PARTICLES, observed[0]))
         return null.plain(observed)[0], null.log_p(observed)[0], len(maxima)
 
     def combine(self, done: Sequence[Chunk]) -> CutpointResult:

@@ -7,10 +7,9 @@ import numpy as np
 
 from survalid.analyses.cutpoint.parts import Part
 from survalid.analyses.cutpoint.spec import CutpointSpec
-from survalid.cutpoints.null import ENOUGH_HITS, tail_particles, tail_seconds
+from survalid.cutpoints.null import ENOUGH_HITS, FEWEST_PARTICLES, tail_seconds
 from survalid.cutpoints.scan import FIRST_PERMUTATIONS, Source, sources
 
-TAIL_SECONDS = 0.5
 _CHUNK_SECONDS = 0.7
 # The share of a scan's markers taken to need more than their first permutations.
 _UNFINISHED = 0.1
@@ -38,10 +37,10 @@ def own_share(part: Part) -> float:
 def first_look(part: Part, own: float | None) -> float:
     """One marker's search and fits and, for the share `own` of a scan, its first permutations."""
     design = part.design
-    fits = design.n * (1e-7 + 2e-8 * len(design.covariates) + 2e-9 * len(design.covariates) ** 2)
+    fits = design.n * (8e-8 + 2e-8 * len(design.covariates) + 2e-9 * len(design.covariates) ** 2)
     permutations = ENOUGH_HITS * (2 + math.log(FIRST_PERMUTATIONS / ENOUGH_HITS))
     return (
-        1e-5 + fits + 3 * design.seconds() + (own or 0) * (4e-4 + permutations * design.seconds())
+        3e-5 + fits + 3 * design.seconds() + (own or 0) * (4e-4 + permutations * design.seconds())
     )
 
 
@@ -50,9 +49,14 @@ def finish(part: Part, spec: CutpointSpec) -> float:
     return part.design.seconds() * spec.permutations
 
 
-def tail(part: Part) -> float:
-    seconds = part.design.seconds()
-    return tail_seconds(seconds, tail_particles(seconds, TAIL_SECONDS))
+def particles(part: Part, shared: bool) -> int:
+    """The tail's population. One that all of a scan shares is worth more time."""
+    seconds_each = tail_seconds(part.design.seconds(), 1)
+    return int(np.clip((0.6 if shared else 0.2) / seconds_each, FEWEST_PARTICLES, 1000))
+
+
+def tail(part: Part, shared: bool) -> float:
+    return tail_seconds(part.design.seconds(), particles(part, shared))
 
 
 def bootstrap(part: Part, spec: CutpointSpec) -> float:
@@ -61,7 +65,7 @@ def bootstrap(part: Part, spec: CutpointSpec) -> float:
 
 def whole(part: Part, spec: CutpointSpec, own: float | None) -> float:
     """Everything for one part; `own` is None outside a scan."""
-    each, null = first_look(part, own), finish(part, spec) + tail(part) / 2
+    each, null = first_look(part, own), finish(part, spec) + tail(part, own is not None) / 2
     if spec.family_wise and part.cohort is None:
         each += spec.family_permutations * part.design.seconds()
     if own is None:

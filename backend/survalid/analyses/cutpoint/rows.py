@@ -1,6 +1,8 @@
 """From columns of numbers to the rows of a result."""
 
-from collections.abc import Iterable, Mapping
+import gc
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import repeat
 from typing import Any
 
@@ -22,6 +24,19 @@ TINY = float(np.finfo(float).tiny)
 _MARKER_ROWS, _POOLED_ROWS = TypeAdapter(list[MarkerRow]), TypeAdapter(list[PooledRow])
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A scan's rows hold no cycles, and looking for some while they are made triples the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def marker_rows(gathered: Gathered) -> list[MarkerRow]:
     """A row for each marker that has a cut, in the order of the data."""
     found, part = gathered.found, gathered.part
@@ -66,6 +81,7 @@ def skipped_rows(gathered: Gathered) -> list[Skipped]:
     ]
 
 
+@_collector_paused()
 def pooled_rows(cohorts: list[Gathered], union: Gathered, how: Pooling) -> list[PooledRow]:
     """A row for each marker that has a cut in the union and in two or more cohorts."""
     markers = pd.Index([union.part.markers[row] for row in union.rows])

@@ -1,0 +1,111 @@
+"""How often the cut-point tests reject when nothing is there."""
+
+import numpy as np
+
+from benchmarks.cuts import outcomes
+from benchmarks.evidence._cut_truth import analyse, checked
+from benchmarks.pages import table
+from survalid.cutpoints.design import Design, Rules
+from survalid.cutpoints.null import null_of, split
+from survalid.cutpoints.pooling import stouffer
+from survalid.cutpoints.search import Search
+from survalid.survival.permutation import permutation_p
+
+RUNS, N = 5000, 120
+
+
+def zeros(x):
+    """The lowest 70%, in expectation, become zero."""
+    return np.where(x > 0.524, x, 0)
+
+
+def noise(rng, marker=lambda rng: rng.normal(size=N), **rules):
+    return marker(rng), Design.of(*outcomes(rng, np.full(N, 0.1)), Rules(**rules))
+
+
+def follower(rng, link, effect, tied=False):
+    """A marker that tells nothing beyond a prognostic covariate."""
+    z = rng.normal(size=N)
+    x = (link(z) + rng.normal(size=N)) / np.sqrt(2)
+    design = Design.of(*outcomes(rng, 0.1 * np.exp(effect(z))), Rules(), covariates=z[None])
+    return zeros(x) if tied else x, design
+
+
+def batches(rng):
+    """Four centres differ in both the marker and survival."""
+    centre = np.arange(N) % 4
+    design = Design.of(*outcomes(rng, 0.04 * 2.0**centre), Rules(), strata=centre)
+    return rng.normal(centre), design
+
+
+def line(z):
+    return 0.8 * z
+
+
+def curve(z):
+    return 0.5 * (z**2 - 1)
+
+
+SETTINGS = {
+    "Plain noise": noise,
+    "Four distinct values": lambda rng: noise(rng, lambda rng: rng.integers(4, size=N) * 1.0),
+    "70% zeros": lambda rng: noise(rng, lambda rng: zeros(rng.normal(size=N))),
+    "maxstat's statistic": lambda rng: noise(rng, maxstat=True),
+    "Three groups": lambda rng: noise(rng, groups=3),
+    "Follows a covariate in a straight line": lambda rng: follower(rng, line, line),
+    "Follows a covariate in a curve": lambda rng: follower(rng, lambda z: 2 * curve(z), curve),
+    "Follows a covariate, with 70% zeros": lambda rng: follower(rng, line, line, tied=True),
+    "Follows the centre, which is a stratum": batches,
+}
+
+
+def one_cohort(rng, setting):
+    marker, design = setting(rng)
+    search = Search(marker[design.outcome.order], design)
+    return permutation_p(search.best().chi_square, search.null(int(rng.integers(2**63)), 0, 199))
+
+
+def ten_cohorts(rng, n=60):
+    deviates = []
+    for _ in range(10):
+        design = Design.of(*outcomes(rng, np.full(n, 0.1)), Rules())
+        result = analyse(rng, zeros(rng.normal(size=n)), design, 999)
+        deviates.append(result[2] if result else np.nan)
+    return np.exp(stouffer(np.array([deviates]))[1][0])
+
+
+def tail_against_counting(rng, n, rate, permutations=5_000_000):
+    """Splitting's p over the counted p, as (geometric mean, least, most) of 20 runs, at 1e-5."""
+    design = Design.of(*outcomes(rng, np.full(n, rate)), Rules())
+    search = Search(np.arange(n) * 1.0, design)
+    level = np.sort(search.null(0, 0, permutations))[[-permutations // 100_000]]
+    ratios = []
+    for key in range(1, 21):
+        null = null_of(search, search.null(key, 0, 10_000), split(search, rng, 200, level[0]))
+        ratios.append(null.log_p(level)[0] - np.log(1e-5))
+    spread = np.exp([np.mean(ratios), min(ratios), max(ratios)])
+    return [n, design.outcome.event.sum(), *(f"{ratio:.2f}" for ratio in spread)]
+
+
+def section():
+    rng, rows = np.random.default_rng(3), []
+    tests = {name: lambda s=setting: one_cohort(rng, s) for name, setting in SETTINGS.items()}
+    tests["Pooled over 10 cohorts of 60, with 70% zeros"] = lambda: ten_cohorts(rng)
+    for name, test in tests.items():
+        share = np.mean([test() <= 0.05 for _ in range(RUNS)])
+        rows.append([name, checked(share, 0.04 <= share <= 0.06)])
+    tails = [tail_against_counting(rng, n, rate) for n, rate in ((40, 0.3), (86, 0.02), (200, 0.1))]
+    return f"""
+## Cut points: false positives
+
+The share of {RUNS:,} runs with p <= 0.05 when the marker adds nothing; the target is 0.04 to 0.06,
+and the standard error 0.003. Each run has new outcomes, {N} patients and 199 permutations (999 in
+each pooled cohort).
+
+{table(["Marker", "Rejected"], rows)}
+
+Small p-values come from multilevel splitting. Here is its p over the true one, at a statistic that
+5 million plain permutations put at 1e-5 (give or take 14%), in 20 runs of 200 particles:
+
+{table(["Patients", "Events", "Geometric mean", "Least", "Most"], tails)}
+"""
