@@ -46,9 +46,12 @@ def parse_result(data: Mapping[str, Any]) -> Result:
     return analysis_type(data["spec"]["kind"]).result_type.model_validate(data)
 
 
-def open_analysis(spec: Spec, load: Loader, limits: Limits) -> Analysis[Any, Any]:
-    """Check a design against its data and the limits, and return it ready to run."""
-    analysis = analysis_type(spec.kind)(spec, load, limits)
+def open_analysis(spec: Spec, load: Loader, limits: Limits, **options: Any) -> Analysis[Any, Any]:
+    """Check a design against its data and the limits, and return it ready to run.
+
+    `options` are what only Python can give, such as a user's own `model`.
+    """
+    analysis = analysis_type(spec.kind)(spec, load, limits, **options)
     seconds = analysis.estimate()
     if seconds > limits.max_job_seconds:
         raise LimitError(

@@ -77,12 +77,20 @@ class Pipeline:
 
     def statistics(self, features: Features, repeats: Sequence[Splits], orders: Ints) -> Floats:
         """The signed z of each order, as the mean over `repeats`."""
+        return self.run(features, repeats, orders)[0]
+
+    def run(
+        self, features: Features, repeats: Sequence[Splits], orders: Ints
+    ) -> tuple[Floats, Fits]:
+        """(`statistics`, the fits of a batch that begins with the first order and repeat)."""
         z = np.zeros(len(orders))
+        first: list[Fits] = []
         for splits in repeats:
             for part in batches(len(orders), splits):
                 fits = self.learner.learn(features, splits, orders[part])
+                first = first or [fits]
                 z[part] += held_out_z(held_out_scores(fits.risk, splits, self.cut), splits)
-        return z / len(repeats)
+        return z / len(repeats), first[0]
 
 
 def batches(orders: int, splits: Splits) -> list[slice]:

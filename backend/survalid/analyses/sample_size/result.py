@@ -64,7 +64,8 @@ class Pilot(BaseModel):
     patients: int
     factors: int | None = Field(description="Components that the factor generator kept.")
     hazard_per_year: float | None = Field(
-        default=None, description="The baseline hazard of an exponential model with these effects."
+        default=None,
+        description="The baseline hazard with the pilot's own effects, or else its overall one.",
     )
     p: float | None = Field(default=None, description="The permutation p of its own signature.")
     validates: bool | None = None
