@@ -22,7 +22,7 @@ MISSING = frozenset(
 # Missing among numbers, but a real level among words: ER "-", treatment "none".
 MISSING_NUMBER = frozenset(["-", "–", "—", "none", "nd", "n.d."])
 
-_SPACES = "' ’\u00a0\u202f"
+_SPACES = "' ’"
 _SWAP = str.maketrans(",.", ".,")
 _GROUPED = re.compile(rf"[-+]?[1-9]\d{{0,2}}([,{_SPACES}]\d{{3}})+(\.\d*)?")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -100,7 +100,8 @@ class CellReader:
         word = " ".join(cell.split())
         if word.casefold() in self._missing:
             return None
-        text = (word.translate(_SWAP) if self._comma else word).replace("−", "-")
+        text = folded(word).replace("−", "-")
+        text = text.translate(_SWAP) if self._comma else text
         if _GROUPED.fullmatch(text):
             text = re.sub(f"[,{_SPACES}]", "", text)
         number = float(to_numbers([text])[0])

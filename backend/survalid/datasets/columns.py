@@ -50,7 +50,8 @@ class Columns:
         if name in self.dataset.id_columns:
             return cells
         first: dict[str, str] = {}
-        return [cell and first.setdefault(cell.casefold(), cell) for cell in cells]
+        level = {c: first.setdefault(folded(c), c) for c in dict.fromkeys(cells) if c}
+        return [cell and level[cell] for cell in cells]
 
     def numbers(self, name: str, rows: NDArray[np.int64], field: str | None = None) -> Floats:
         """A column's numbers for these patients. A word among them is refused."""

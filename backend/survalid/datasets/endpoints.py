@@ -10,10 +10,10 @@ from survalid.datasets import names
 from survalid.datasets.cells import to_numbers
 from survalid.datasets.columns import Columns
 from survalid.datasets.ref import DatasetRef
+from survalid.datasets.statuses import MOST_STATUSES
 
 _START = re.compile(r"\b(diagnos|dx|surg|start|entry|enrol|random|baseline|inclusion|operation)")
 _LAST = re.compile(r"\b(last|end|exit|stop|follow|fu\b|contact|censor)")
-_MOST_STATUSES = 10
 
 
 class Endpoint(BaseModel):
@@ -64,10 +64,10 @@ def _candidates(columns: Columns) -> tuple[list[str], list[str]]:
         if words & names.TIME or names.unit_of(name):
             calendar = words == {"year"} and (numbers > 1800).all()
             times += [name] * bool(len(numbers) and not calendar)
-        elif len(levels) <= _MOST_STATUSES and np.isin(numbers, (0, 1, 2)).all():
+        elif len(levels) <= MOST_STATUSES and np.isin(numbers, (0, 1, 2)).all():
             statuses.append(name)
         elif words & (names.STATUS | names.TWO_SENSES):
-            statuses += [name] * (len(levels) <= _MOST_STATUSES)
+            statuses += [name] * (len(levels) <= MOST_STATUSES)
         elif len(numbers) > len(levels) / 2:
             times.append(name)
     return times, statuses

@@ -1,7 +1,6 @@
 """Reading the files that a spec names. A file's content tells its format, not its name."""
 
 from collections.abc import Mapping
-from contextlib import closing
 from pathlib import Path
 
 from survalid.datasets.assembly import assemble
@@ -10,7 +9,6 @@ from survalid.datasets.formats import read_text
 from survalid.datasets.frames import read_parquet
 from survalid.datasets.ref import FILE_FIELDS, DatasetRef
 from survalid.datasets.table import Source, Table
-from survalid.datasets.text import read_lines
 from survalid.datasets.wording import refusal
 from survalid.datasets.workbook import read_workbook
 from survalid.limits import Limits
@@ -29,15 +27,14 @@ _OTHER_FORMATS = {
 
 def read_files(ref: DatasetRef, limits: Limits, names: Mapping[str, str] | None = None) -> Dataset:
     """Read and match the files of `ref`. `names` gives, by field, what messages call each."""
-    if ref.features is None:
+    if not ref.features:
         raise refusal("Name the file of features: a matrix, or one table with all.", "features")
-    paths = {role: Path(path).expanduser() for role in FILE_FIELDS if (path := getattr(ref, role))}
+    paths = {role: Path(path) for role in FILE_FIELDS if (path := getattr(ref, role))}
     shown = {role: path.name for role, path in paths.items()} | dict(names or {})
-    paths.setdefault("features", Path())
     if ref.clinical_sheet is not None and "clinical" not in paths:
-        paths["clinical"], shown["clinical"] = paths["features"], shown.get("features", "")
+        paths["clinical"], shown["clinical"] = paths["features"], shown["features"]
     tables = {
-        role: read_table(Source(shown.get(role, ""), ref, limits, role), paths[role])
+        role: read_table(Source(shown[role], ref, limits, role), paths[role])
         # The small files come first, so that a fault in one is not found after a long wait.
         for role in reversed(FILE_FIELDS)
         if role in paths
@@ -60,7 +57,6 @@ def read_table(source: Source, path: Path) -> Table:
         for magic, what in _OTHER_FORMATS.items():
             if start.startswith(magic):
                 raise source.error(f"this is {what}.")
-        with closing(read_lines(source, path, packed=start.startswith(b"\x1f\x8b"))) as lines:
-            return read_text(source, lines)
+        return read_text(source, path)
     except OSError as error:
         raise source.error(f"it cannot be read: {error.strerror}.") from error

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import chain, islice, takewhile
+from pathlib import Path
 
 from survalid.datasets.grid import filled_rows, fit_rows, read_grid
 from survalid.datasets.table import Row, Source, Table, build_table
-from survalid.datasets.text import choose_delimiter, split_lines
+from survalid.datasets.text import choose_delimiter, read_lines, refuse_oversized, split_lines
 from survalid.datasets.wording import folded
 
 _PLINK = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
@@ -14,8 +16,13 @@ _GCT_BLANKS = {"", "na", "NA", "nan", "NaN", "-666"}
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 2**22
 
 
-def read_text(source: Source, lines: Iterator[str]) -> Table:
+def read_text(source: Source, path: Path) -> Table:
     """The table in a text file of any format, which its first lines tell."""
+    with closing(read_lines(source, path)) as lines:
+        return _read(source, path, lines)
+
+
+def _read(source: Source, path: Path, lines: Iterator[str]) -> Table:
     head, size = [], 0
     for line in lines:
         head.append(line)
@@ -25,17 +32,26 @@ def read_text(source: Source, lines: Iterator[str]) -> Table:
     lines = chain(head, lines)
     first = next((line for line in head if line.strip()), "").lstrip('" ')
     if match := re.match(r'!(?:Series|Sample)_\w+"?([\t,;])', first, re.IGNORECASE):
+        refuse_oversized(source, path, match[1])
         return _geo(source, filled_rows(split_lines(source, lines, match[1])), match[1])
     if first.startswith("^"):
         raise source.error("this is a GEO SOFT file. Download the series matrix instead.")
     delimiter = choose_delimiter(head)
+    refuse_oversized(source, path, delimiter)
     rows = split_lines(source, lines, delimiter)
     if re.match(r"#1[.,][23]\b", first):
         return _gct(source, filled_rows(rows), delimiter)
     table = read_grid(source, rows, delimiter)
     if [name.upper() for name in table.names[:6]] == _PLINK:
         table.features_in, table.leading = "columns", 6
-    elif any(line.startswith("#STRING") for line in head):  # cBioPortal's clinical files
+        # PLINK's codes for an unknown sex and phenotype
+        for column, code in ((4, 0), (5, -9)):
+            table.numbers[table.numbers[:, column] == code, column] = float("nan")
+        if any(name.endswith("_HET") for name in table.names[6:8]):
+            raise source.error("it has dominance columns. Export it with --recode A, not AD.")
+    elif any(
+        line.lstrip('" ').startswith("#STRING") for line in head
+    ):  # cBioPortal's clinical files
         table.features_in, table.leading = "columns", len(table.names)
     return table
 
@@ -139,6 +155,8 @@ def _matrix(
 
 
 def _about(source: Source, header: list[str], columns: list[list[str]]) -> Table:
-    table = build_table(source, header, ((0, list(row)) for row in zip(*columns, strict=True)))
+    table = build_table(
+        source, header, ((0, list(row)) for row in zip(*columns, strict=True)), "\t"
+    )
     table.lines = []
     return table

@@ -5,9 +5,11 @@ from itertools import chain
 
 import numpy as np
 
-from survalid.datasets.cells import to_numbers
+from survalid.arrays import Floats
+from survalid.datasets.cells import MISSING, MISSING_NUMBER, to_numbers
+from survalid.datasets.names import is_total
 from survalid.datasets.table import Row, Source, Table, build_table
-from survalid.datasets.wording import counted, listed, quoted
+from survalid.datasets.wording import counted, folded, listed, quoted
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 100, 2_000_000
 
@@ -16,7 +18,7 @@ def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
     return (row for row in rows if any(map(str.strip, row[1])))
 
 
-def read_grid(source: Source, rows: Iterable[Row], delimiter: str | None = None) -> Table:
+def read_grid(source: Source, rows: Iterable[Row], delimiter: str) -> Table:
     """The table in a plain text file or a sheet."""
     rest = filled_rows(rows)
     sample, cells = [], 0
@@ -33,6 +35,9 @@ def read_grid(source: Source, rows: Iterable[Row], delimiter: str | None = None)
     (line, header), body = sample[start], sample[start + 1 :]
     if not body:
         raise source.error("there is a header, but no rows of data below it.")
+    if margin := min(_first_filled(row) for _, row in sample[start:]):
+        header, body = header[margin:], [(number, row[margin:]) for number, row in body]
+        rest = filled_rows((number, row[margin:]) for number, row in rest)
     header = _aligned(source, [header[0].lstrip("# "), *header[1:]], [row for _, row in body])
     if not given and _is_data(header):
         raise source.error(
@@ -40,13 +45,12 @@ def read_grid(source: Source, rows: Iterable[Row], delimiter: str | None = None)
             f"or set {source.option('header_line')}.",
             source.option("header_line"),
         )
-    margin = min(_first_filled(row) for row in (header, *(row for _, row in body)))
-    width = _extent(header)
     warnings: list[str] = []
+    if _is_second_header(header, [row for _, row in body]):
+        warnings.append(f"{source.name}: line {body.pop(0)[0]} was left out as a second header.")
     fitted = fit_rows(source, header, chain(body, rest), warnings)
-    if margin:
-        fitted = ((number, row[margin:]) for number, row in fitted)
-    table = build_table(source, header[margin:width], fitted, delimiter)
+    width = _extent(header)
+    table = build_table(source, header[:width], fitted, delimiter)
     if not table.lines:
         raise source.error(f"no row has the {width:,} cells of the header on line {line}.")
     table.warnings += warnings
@@ -59,6 +63,7 @@ def fit_rows(
     """Rows cut to the named columns. A row of another length would put cells under wrong names."""
     width = _extent(header)
     notes: list[Row] = []
+    totals: list[str] = []
     unnamed: list[str] = []
     for line, row in rows:
         lone = width > 1 and not any(map(str.strip, row[1:3])) and _filled(row) == 1
@@ -69,6 +74,9 @@ def fit_rows(
             continue
         if row[:2] == header[:2] and row[:width] == header[:width]:
             continue  # repeated where two exports were joined
+        if is_total(row[0]):
+            totals.append(str(line))
+            continue
         for number, cells in (*notes, (line, row)):
             if len(cells) != width:
                 if len(cells) < width or _extent(cells) > len(header):
@@ -83,6 +91,8 @@ def fit_rows(
     if notes:
         text = listed((row[0] for _, row in notes), 3)
         warnings.append(f"{source.name}: the text below the table was left out: {text}.")
+    if totals:
+        warnings.append(f"{source.name}: left out the totals on line {', '.join(totals[:10])}.")
     if unnamed:
         warnings.append(f"{source.name}: cells under no name were left out: {listed(unnamed, 3)}.")
 
@@ -90,13 +100,12 @@ def fit_rows(
 def _header_position(rows: list[list[str]]) -> int:
     """The first row that is about as full as any, and is no comment or heading over headings."""
     filled = [_filled(row) for row in rows]
-    numeric = [_count_numbers(row) > 0 for row in rows]
+    numeric = [_count_numbers(row) > 0 or row[-1].strip() == "NA" for row in rows]
+    comment = [row[0].lstrip().startswith("#") for row in rows]
     for i, row in enumerate(rows[:-1]):
         above_names = not numeric[i + 1] and filled[i + 1] >= filled[i]
-        above_comment = rows[i + 1][0].startswith("#") and row[0].strip() != "#"
-        if row[0].startswith("#") and (
-            above_names or above_comment or numeric[i] or filled[i] < filled[i + 1]
-        ):
+        above_comment = comment[i + 1] and row[0].strip() != "#"
+        if comment[i] and (above_names or above_comment or numeric[i] or filled[i] < filled[i + 1]):
             continue
         narrow = filled[i] + (not row[0].strip()) <= max(filled) / 2
         if not narrow and not (above_names and filled[i] < filled[i + 1] and any(numeric)):
@@ -123,6 +132,20 @@ def _aligned(source: Source, header: list[str], body: list[list[str]]) -> list[s
     return header
 
 
+def _is_second_header(header: list[str], body: list[list[str]]) -> bool:
+    """Whether the first row gives units or the like: words above what are otherwise numbers."""
+    first, rest = body[0], body[1:11]
+    if len(rest) < 2 or _count_numbers(first):
+        return False
+    above = [
+        folded(cell)
+        for i, cell in enumerate(first[: min(len(header), 100)])
+        if _count_numbers([row[i] for row in rest if i < len(row)]) > len(rest) / 2
+    ]
+    worded = [cell for cell in above if cell not in MISSING and cell not in MISSING_NUMBER]
+    return len(worded) == len(above) > 1 or (any(above) and not first[0].strip())
+
+
 def _is_data(header: list[str]) -> bool:
     """Whole numbers can name samples or genes; fractions and repeated numbers do not."""
     numbers = _numbers(header)
@@ -130,7 +153,7 @@ def _is_data(header: list[str]) -> bool:
     return bool(odd and len(numbers) >= _filled(header) / 2)
 
 
-def _numbers(row: list[str]) -> np.ndarray:
+def _numbers(row: list[str]) -> Floats:
     numbers = to_numbers([cell.replace(",", ".") for cell in row[:1000]])
     return numbers[~np.isnan(numbers)]
 

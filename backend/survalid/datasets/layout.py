@@ -62,10 +62,8 @@ def _records(table: Table, ids: dict[str, list[str]], columns: list[int]) -> Rec
 def _on_its_side(table: Table) -> tuple[Table, list[str]]:
     """Turn genes in rows into columns, without the columns that only describe the genes."""
     source, header = table.source, table.names
-    label = int(header[0] == "" and _counts_rows(table) and bool(table.words_in(1)))
-    if source.role == "features" and source.options.id_column is not None:
-        label = find(source.options.id_column, header, "column", "dataset.id_column")
-    described = set(range(table.leading or label + 1)) | {label}
+    label = _label_column(table)
+    described = {*range(table.leading), label}
     if not table.leading:
         described |= {i for i in names.notable(header) if names.is_annotation(header[i])}
         described |= {i for i in table.words if table.words_in(i) and not table.count_numbers(i)}
@@ -82,6 +80,22 @@ def _on_its_side(table: Table) -> tuple[Table, list[str]]:
     for i in (i for i, name in enumerate(turned.names) if not name):
         turned.names[i] = others[i] or f"row {i + 1}"
     return turned, [header[i] for i in columns]
+
+
+def _label_column(table: Table) -> int:
+    """The column that names the genes: the first, unless that holds values or row numbers."""
+    source, header = table.source, table.names
+    if source.role == "features" and source.options.id_column is not None:
+        return find(source.options.id_column, header, "column", "dataset.id_column")
+    named = names.is_id(header[0]) or names.is_gene_id(header[0])
+    if table.leading or named or table.words_in(0):
+        return 0
+    texts = [i for i in sorted(table.words) if len(table.words_in(i)) > len(table.numbers) / 2]
+    first = table.numbers[:, 0]
+    distinct = (first % 1 == 0).all() and len(np.unique(first)) == len(first)
+    if not texts and not distinct:
+        raise source.error("no column names the genes. Add one, or set id_column.", "id_column")
+    return texts[0] if texts and (header[0] or _counts_rows(table)) else 0
 
 
 def _identifiers(table: Table, chosen: bool = True) -> tuple[dict[str, list[str]], set[int]]:
@@ -171,7 +185,13 @@ def _refuse_stray_word(table: Table, column: int, patients: list[str] | None) ->
     if not table.names[column] or len(numbers) < len(words) or not (measured or len(words) == 1):
         return
     row, word = min(words.items())
-    line = f" on line {table.lines[row]}" if table.lines else ""
+    line = f" on line {table.line_of(row, column)}" if table.line_of(row, column) else ""
+    if re.fullmatch(r"-?\d+[.,]\d+", word):
+        raise table.source.error(
+            f"{quoted(word)}{line} has another decimal mark than the numbers before it. Correct "
+            'it, or set decimal to "point" or "comma".',
+            "decimal",
+        )
     who = quoted(patients[row]) if patients else f"row {row + 1}"
     raise table.source.error(
         f"{quoted(word)}{line} is not a number ({quoted(table.names[column])} of {who}). Correct "

@@ -22,7 +22,7 @@ def loose_key(identifier: str) -> str:
     """An identifier without what R, Excel and scanners do to it: X1.a for 1-A, 7 for 007."""
     if code := barcodes.parse(identifier):
         return code.patient
-    key = re.sub(r"\.(cel|bam)(\.gz)?$", "", identifier.casefold())
+    key = re.sub(r"\.(cel|bam)(\.gz)?$", "", folded(identifier))
     key = re.sub(r"^x(?=\d)", "", key)
     if whole := re.fullmatch(r"0*(\d+)(\.0)?", key):
         return whole[1]

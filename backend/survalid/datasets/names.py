@@ -51,6 +51,7 @@ _CLINICAL = frozenset(
     "birth diagnosis menopause purity debulk risk response strata stratum split notes comment "
     "comments".split()
 )
+_TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "median"}
 _PERSON = r"(patient|subject|case|participant|donor|individual|pat|pt)"
 _NUMBERED = r" ?(id|ids|name|no|nr|num|number|code|barcode|identifier)"
 _PATIENT = re.compile(rf"(bcr )?{_PERSON}{_NUMBERED}|patient|subject|participant")
@@ -113,6 +114,11 @@ def unit_of(name: str) -> Unit | None:
     return units.pop() if len(units) == 1 else None
 
 
+def is_total(name: str) -> bool:
+    """Whether a row or column sums up the others, as people add in a spreadsheet."""
+    return name.strip(" :").casefold() in _TOTALS
+
+
 def is_clinical(name: str) -> bool:
     return not _CLINICAL.isdisjoint(words(name))
 
@@ -137,7 +143,7 @@ def is_gene_id(name: str) -> bool:
 
 def is_annotation(name: str) -> bool:
     """Whether a column beside the samples describes the genes, as Entrez_Gene_Id does."""
-    return is_gene_id(name) or bool(_ANNOTATION.fullmatch(plain(name)))
+    return is_gene_id(name) or is_total(name) or bool(_ANNOTATION.fullmatch(plain(name)))
 
 
 def notable(names: list[str]) -> list[int]:

@@ -27,20 +27,17 @@ def features_in_rows(table: Table, known_patients: Collection[str]) -> bool:
     if settled := table.features_in or table.source.options.features_in:
         return settled == "rows"
     across, down = table.names[1:], table.as_written(0)
-    if known_patients:
-        sides = [across, *table.labels.values()]
-        hits = [
-            len({loose_key(cell) for cell in side[:5000]} & {*known_patients}) for side in sides
-        ]
-        # Numbered genes meet numbered patients by chance, so it is the share that counts.
-        shares = [hit / max(1, min(len(side), 5000)) for hit, side in zip(hits, sides, strict=True)]
-        if max(shares[0], 0.0) != max(shares[1:]) and max(shares) > 0.5:
-            return shares[0] > max(shares[1:])
+    # Numbered genes meet numbered patients by chance, so it is the share that counts.
+    known_across = _share(table.names, known_patients)
+    known_down = max(_share(labels, known_patients) for labels in table.labels.values())
+    if known_across != known_down and max(known_across, known_down) > 0.5:
+        return known_across > known_down
     corner = table.names[0]
     for for_rows, for_columns in (
         (_has_outcome(down), _has_outcome(table.names)),
         (_mostly(_PATIENT, across), _mostly(_PATIENT, down)),
         (_are_genes(down), _are_genes(across)),
+        (known_across > 0, known_down > 0),
         (names.is_gene_id(corner), _has_outcome(table.names, least=1)),
         (False, _has_clinical(table.names)),
         (len(down) >= max(_SURELY_GENES, 3 * len(across)) and len(across) > 10, False),
@@ -59,6 +56,11 @@ def features_in_rows(table: Table, known_patients: Collection[str]) -> bool:
 
 def clinical_on_its_side(table: Table) -> bool:
     return _has_outcome(table.as_written(0)) and not _has_outcome(table.names, least=1)
+
+
+def _share(labels: list[str], known: Collection[str]) -> float:
+    sample = labels[:: max(1, len(labels) // 2000)] if known else []
+    return sum(loose_key(label) in known for label in sample) / max(1, len(sample))
 
 
 def _has_outcome(labels: list[str], least: int = 2) -> bool:

@@ -12,7 +12,7 @@ from survalid.datasets.columns import Columns
 from survalid.datasets.dates import day_numbers
 from survalid.datasets.endpoints import Endpoint, find_endpoints
 from survalid.datasets.ref import DatasetRef
-from survalid.datasets.statuses import event_labels
+from survalid.datasets.statuses import event_labels, meaning
 from survalid.datasets.table import Column
 from survalid.datasets.wording import listed, quoted, refusal
 from survalid.schema import YEARS_PER, Unit
@@ -87,7 +87,7 @@ def read_follow_up(columns: Columns, ref: DatasetRef, rows: Ints) -> FollowUp:
         if not labels:
             raise refusal(f"{quoted(ref.event)} is empty.", "event")
         events = event_labels(ref.event, labels, ref)
-        if len(labels) > 2:
+        if len(labels) > 2 or any(meaning(label) is False for label in events):
             rest = listed(label for label in labels if label not in events) or "nothing"
             warnings.append(f"In {quoted(ref.event)}, event: {listed(events)}; censored: {rest}.")
         ref = ref.model_copy(update={"event_value": events[0] if len(events) == 1 else events})

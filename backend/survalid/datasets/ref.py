@@ -27,7 +27,7 @@ class Reading(Strict):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    sheet: str | None = Field(default=None, description="The workbook's sheet; else the first.")
+    sheet: str | None = Field(default=None, description="The sheet; else the first with a table.")
     clinical_sheet: str | None = Field(
         default=None,
         description="The clinical workbook's sheet. With no clinical file, a second sheet of the "

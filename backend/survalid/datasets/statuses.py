@@ -11,6 +11,7 @@ from survalid.datasets.columns import level_key
 from survalid.datasets.ref import DatasetRef
 from survalid.datasets.wording import listed, quoted, refusal
 
+MOST_STATUSES = 12
 _FLAGS = {
     **dict.fromkeys(["1", "true", "t", "yes", "y"], True),
     **dict.fromkeys(["0", "false", "f", "no", "n"], False),
@@ -35,6 +36,8 @@ def meaning(label: str) -> bool | None:
 
 def event_labels(column: str, labels: Sequence[str], ref: DatasetRef) -> list[str]:
     """Those of a column's distinct `labels` that mean an event."""
+    if len(labels) > MOST_STATUSES:
+        raise refusal(f"{quoted(column)} is no status: it holds {listed(labels, 5)}.", "event")
     censored = _named(column, labels, ref.censored_values, "censored_values")
     if ref.event_value is None:
         return _inferred(column, [label for label in labels if label not in censored])

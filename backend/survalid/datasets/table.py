@@ -69,6 +69,13 @@ class Table:
     leading: int = 0  # columns before the values, if the format settles it
     about_samples: "Table | None" = None  # a row for each sample, from above the values
     categorical: list[str] = field(default_factory=list)
+    column_lines: list[int] = field(default_factory=list)  # in place of `lines`, once transposed
+
+    def line_of(self, row: int, column: int) -> int:
+        """A cell's line in the file, or 0."""
+        if self.column_lines:
+            return self.column_lines[column]
+        return self.lines[row] if self.lines else 0
 
     def text(self, column: int) -> Column:
         """A column as text, with each number in one spelling."""
@@ -101,7 +108,9 @@ class Table:
             for row, word in self.words.get(column, {}).items():
                 words[row][position] = word
         header = self.as_written(label)
-        return Table(self.source, header, numbers.T, dict(words), {}, [], self.warnings)
+        turned = Table(self.source, header, numbers.T, dict(words), {}, [], self.warnings)
+        turned.column_lines = self.lines
+        return turned
 
 
 def label_columns(header: list[str], options: Reading) -> set[int]:
@@ -112,10 +121,8 @@ def label_columns(header: list[str], options: Reading) -> set[int]:
     return found | set(range(min(2, len(header))))
 
 
-def build_table(
-    source: Source, header: list[str], rows: Iterable[Row], delimiter: str | None = None
-) -> Table:
-    """Read rows as wide as `header`. Only a file with a `delimiter` can have decimal commas."""
+def build_table(source: Source, header: list[str], rows: Iterable[Row], delimiter: str) -> Table:
+    """Read rows as wide as `header`. The `delimiter` hints at the decimal mark."""
     header = [name.strip() for name in header]
     width, options = len(header), source.options
     labels: dict[int, list[str]] = {column: [] for column in label_columns(header, options)}
@@ -127,10 +134,8 @@ def build_table(
         cells = list(chain.from_iterable(row for _, row in block))
         if reader is None:
             sample = (cell for i, cell in enumerate(cells[:BLOCK_CELLS]) if _votes(header, i))
-            decimal = delimiter and (
-                options.decimal or decimal_mark(sample, delimiter, source.name)
-            )
-            reader = CellReader(decimal or "point", options.missing)
+            decimal = options.decimal or decimal_mark(sample, delimiter, source.name)
+            reader = CellReader(decimal, options.missing)
         numbers, found = reader.read(cells)
         for position, word in found.items():
             words[position % width][len(lines) + position // width] = word

@@ -4,45 +4,85 @@ import codecs
 import csv
 import gzip
 import io
+import re
 import zlib
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import IO, cast
 
 import chardet
+import numpy as np
 
+from survalid.datasets.cells import MISSING, to_numbers
 from survalid.datasets.table import Row, Source
 
 _DELIMITERS = "\t;,| "
+_PADDED = re.compile(r"\t|[,;|] ")  # a space beside another separator is only padding
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _HEAD_BYTES = 2**24
-_LONGEST_LINE = 2**28
+_LONGEST_LINE = 2**26
+_LINE_COST = 20  # values' worth of memory and time
 
 
-def read_lines(source: Source, path: Path, packed: bool) -> Generator[str, None, None]:
+@contextmanager
+def _opened(source: Source, path: Path) -> Iterator[IO[bytes]]:
+    with path.open("rb") as file:
+        packed = file.peek(2).startswith(b"\x1f\x8b")
+        try:
+            yield cast("IO[bytes]", gzip.GzipFile(fileobj=file)) if packed else file
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise source.error("the gzip file is damaged or cut short.") from error
+
+
+def _check_unpacked(source: Source, file: IO[bytes]) -> None:
+    if isinstance(file, gzip.GzipFile) and file.tell() > source.limits.max_unpacked_bytes:
+        raise source.past_limit("it unpacks to more bytes than", "max_unpacked_bytes")
+
+
+def read_lines(source: Source, path: Path) -> Generator[str, None, None]:
     """The file's lines, decoded, each ending in a line feed whatever it ended in."""
-    number = 0
-    try:
-        with cast("IO[bytes]", gzip.open(path)) if packed else path.open("rb") as file:
-            encoding = source.options.encoding or _encoding(source, file.read(_HEAD_BYTES))
-            file.seek(0)
+    most_lines = max(2**21, source.limits.max_values // _LINE_COST)
+    with _opened(source, path) as file:
+        head = file.read(_HEAD_BYTES)
+        _check_unpacked(source, file)
+        if head[257:262] == b"ustar":
+            raise source.error("this is a tar archive. Unpack it, and give the files inside.")
+        encoding = source.options.encoding or _encoding(source, head)
+        file.seek(0)
+        try:
             text = io.TextIOWrapper(file, encoding=encoding)
-            longest = min(_LONGEST_LINE, source.limits.max_unpacked_bytes + 1)
-            while line := text.readline(longest):
-                number += 1
-                if packed and file.tell() > source.limits.max_unpacked_bytes:
-                    raise source.past_limit("it unpacks to more bytes than", "max_unpacked_bytes")
-                if len(line) == _LONGEST_LINE or "\0" in line:
+            for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
+                _check_unpacked(source, file)
+                if number > most_lines:
+                    raise source.past_limit("it has too many lines for", "max_values")
+                if len(line) == _LONGEST_LINE:
+                    raise source.error(f"line {number} has over {_LONGEST_LINE:,} characters.")
+                if "\0" in line:
                     raise source.error(f"line {number} is not text: the file may be damaged.")
                 yield line.lstrip("\ufeff")
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise source.error("the gzip file is damaged or cut short.") from error
-    except (UnicodeError, LookupError) as error:
-        raise source.error(
-            f"it cannot be read as {encoding} text. Save it as UTF-8, or set encoding.", "encoding"
-        ) from error
+        except (UnicodeError, LookupError) as error:
+            raise source.error(
+                f"it cannot be read as {encoding} text. Save it as UTF-8, or set encoding.",
+                "encoding",
+            ) from error
+
+
+def refuse_oversized(source: Source, path: Path, delimiter: str) -> None:
+    """Count a large file's separators, which takes no memory and little of the time to parse it.
+
+    The count is rough, so a file near the limit is left for the exact count during parsing.
+    """
+    if path.stat().st_size < source.limits.max_values / 10:
+        return
+    count = 0
+    with _opened(source, path) as file:
+        while block := file.read(2**22):
+            count += np.count_nonzero(np.frombuffer(block, np.uint8) == ord(delimiter))
+            _check_unpacked(source, file)
+            source.check_values(int(count) - 2**22)
 
 
 def _encoding(source: Source, head: bytes) -> str:
@@ -83,31 +123,26 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def choose_delimiter(lines: list[str]) -> str:
-    """The separator that gives the most lines the same number of cells."""
+    """Of the separators on most lines, the one that leaves the most numbers intact.
+
+    Regularity alone does not tell, since decimal commas are as regular as separators.
+    """
     lines = [line for line in lines if line.strip() and not line.startswith("#")] or lines
     # What stands in quotes separates nothing.
     lines = ["q".join(line.split('"')[::2]) for line in lines]
 
-    def agreement(delimiter: str) -> float:
-        rows = [_split(line, delimiter) for line in lines]
-        if delimiter == " ":  # a space beside another separator is only padding
-            rows = [row for row, line in zip(rows, lines, strict=True) if not _padded(line)]
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        if not widths:
-            return 0
-        width, count = widths.most_common(1)[0]
-        # Decimal commas are as regular as separators, but the header has none of them.
-        header = any(len(row) in (width, width - 1) and _is_names(row) for row in rows)
-        return count + (widths[width - 1] > 0) + header * len(lines) / 2
+    def merit(delimiter: str) -> tuple[bool, int, int]:
+        rows = [
+            _split(line, delimiter)
+            for line in lines
+            if delimiter != " " or not _PADDED.search(line)
+        ]
+        rows = [row for row in rows if len(row) > 1]
+        # A line of data decides the width, as the header may be one cell short.
+        widths = Counter(len(row) for row in reversed(rows))
+        regular = [row for row in rows if len(row) == max(widths, key=widths.__getitem__)]
+        cells = [cell.strip().replace(",", ".") for row in regular for cell in row[:100]]
+        numbers = np.isfinite(to_numbers(cells)).sum() + sum(c.lower() in MISSING for c in cells)
+        return 2 * len(rows) > len(lines), int(numbers), len(regular)
 
-    best = max(_DELIMITERS, key=agreement)
-    return best if agreement(best) else ","
-
-
-def _padded(line: str) -> bool:
-    return any(mark in line for mark in ("\t", ";", ", ", " ,", "| "))
-
-
-def _is_names(row: list[str]) -> bool:
-    cells = [cell.strip() for cell in row[:100] if cell.strip()]
-    return len(cells) > 1 and all(cell[0] not in "0123456789-+." for cell in cells)
+    return max(_DELIMITERS, key=merit)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from unicodedata import normalize
 
 from survalid.errors import InputError
 
@@ -27,8 +28,8 @@ def refusal(message: str, option: str) -> InputError:
 
 
 def folded(text: str) -> str:
-    """Text without the differences of letter case and spacing."""
-    return " ".join(text.casefold().split())
+    """Text without the differences of letter case, spacing and how accents are stored."""
+    return " ".join(normalize("NFKC", text).casefold().split())
 
 
 def find(name: str, names: Sequence[str], what: str, field: str | None) -> int:

@@ -4,17 +4,21 @@ import datetime
 import re
 import zipfile
 import zlib
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+import numpy as np
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from survalid.datasets.cells import number_text
+from survalid.datasets.cells import decimal_mark, number_text, to_numbers
 from survalid.datasets.grid import read_grid
 from survalid.datasets.table import Source, Table
 from survalid.datasets.wording import find, listed, quoted
 
 _DAMAGED = "the workbook is damaged, cut short or locked with a password."
-_CELL = re.compile(rb'<(?:\w+:)?c [^>]{0,80}?r="([A-Z]{1,3})(\d{1,9})"')
+_CELL = re.compile(rb'<(?:\w+:)?c [^>]{0,80}?r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,80}>')
 # A sheet is held whole while it is read, at four times the memory of its numbers.
 _CELL_COST = 4
 
@@ -30,14 +34,23 @@ def read_workbook(source: Source, path: Path) -> Table:
             if wanted is not None:
                 known = book.sheet_names
                 choices = [known[find(wanted, known, "sheet", f"dataset.{option}")]]
-            loaded = (book.get_sheet_by_name(n, load_merged_cells=False) for n in choices)
-            sheet = next((sheet for sheet in loaded if sheet.height), None)
+            sheet = _first_table(
+                book.get_sheet_by_name(n, load_merged_cells=False) for n in choices
+            )
     except CalamineError as error:
         raise source.error(_DAMAGED) from error
     if sheet is None:
         raise source.error("the sheet is empty.", option)
-    rows = ((line, list(map(cell_text, row))) for line, row in enumerate(sheet.iter_rows(), 1))
-    table = read_grid(source, rows)
+    # Numbers that were stored as text have a decimal mark, and the others are given the same.
+    typed = (
+        cell for row in islice(sheet.iter_rows(), 100) for cell in row if isinstance(cell, str)
+    )
+    mark = source.options.decimal or decimal_mark(typed, "", source.name)
+    text = _comma_text if mark == "comma" else cell_text
+    rows = ((line, list(map(text, row))) for line, row in enumerate(sheet.iter_rows(), 1))
+    options = source.options.model_copy(update={"decimal": mark})
+    table = read_grid(replace(source, options=options), rows, "")
+    table.source = source
     used = {sheet.name, source.options.clinical_sheet}
     if wanted is None and (others := [name for name in sheets if name not in used]):
         table.warnings.append(
@@ -45,6 +58,21 @@ def read_workbook(source: Source, path: Path) -> Table:
             f"another: {listed(others)}."
         )
     return table
+
+
+def _first_table(sheets: Iterable[CalamineSheet]) -> CalamineSheet | None:
+    """The first sheet that is more than a cover or a page of notes, or else the first of those."""
+    notes = None
+    for sheet in (sheet for sheet in sheets if sheet.height):
+        top = [cell_text(cell) for row in islice(sheet.iter_rows(), 30) for cell in row[:100]]
+        if min(sheet.height, sheet.width) > 1 and np.isfinite(to_numbers(top)).sum() > 3:
+            return sheet
+        notes = notes or sheet
+    return notes
+
+
+def _comma_text(value: object) -> str:
+    return cell_text(value).replace(".", ",") if isinstance(value, float) else cell_text(value)
 
 
 def cell_text(value: object) -> str:
@@ -72,7 +100,7 @@ def _check_archive(source: Source, path: Path) -> None:
                     height = width = 0
                     piece = b""
                     while more := file.read(2**20):
-                        piece = piece[-120:] + more
+                        piece = piece[-200:] + more
                         if cells := _CELL.findall(piece):
                             height = max(height, *map(int, {row for _, row in cells}))
                             width = max(width, *map(_position, {column for column, _ in cells}))

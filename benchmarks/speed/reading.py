@@ -1,0 +1,105 @@
+"""Reading files: against pandas, in memory, and as the size grows."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.pages import table
+from benchmarks.timing import against, seconds
+from survalid.datasets.cohort import select
+from survalid.datasets.files import read_files
+from survalid.datasets.ref import DatasetRef
+from survalid.limits import Limits
+
+# VmHWM starts afresh in a new program, whereas getrusage would inherit this one's peak.
+LOAD_GENOTYPES = """
+import re, sys, time
+from pathlib import Path
+from survalid.datasets.files import read_files
+from survalid.datasets.ref import DatasetRef
+from survalid.limits import Limits
+start = time.perf_counter()
+values = read_files(DatasetRef(features=sys.argv[1]), Limits()).values
+assert values.shape == (500_000, 200) and values.dtype == "int8"
+peak = re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]
+print(time.perf_counter() - start, int(peak) * 1024)
+"""
+
+
+def write_study(folder, genes, patients, *, in_rows=True, form="%.5g", missing=0.0):
+    rng = np.random.default_rng(1)
+    pool = np.array([form % value for value in rng.normal(8, 2, 100_000)], dtype=object)
+    pool[rng.random(len(pool)) < missing] = "NA"
+    ids = [f"P{i}" for i in range(patients)]
+    symbols = [f"GENE{i}" for i in range(genes)]
+    down, across = (symbols, ids) if in_rows else (ids, symbols)
+    with (folder / "matrix.tsv").open("w") as file:
+        print("id", *across, sep="\t", file=file)
+        for label in down:
+            print(label, "\t".join(rng.choice(pool, len(across))), sep="\t", file=file)
+    outcome = {"os_days": rng.integers(1, 4000, patients), "status": rng.integers(0, 2, patients)}
+    pd.DataFrame({"patient_id": ids} | outcome).to_csv(folder / "clinical.csv", index=False)
+    return DatasetRef(features=str(folder / "matrix.tsv"), clinical=str(folder / "clinical.csv"))
+
+
+def until_ready(ref):
+    return seconds(lambda: select(read_files(ref, Limits()), ref).values)
+
+
+def beside_pandas(folder, label, **how):
+    ref = write_study(folder, 20_000, 500, **how)
+    ours = until_ready(ref)
+    theirs = seconds(lambda: pd.read_csv(ref.features, sep="\t", float_precision="round_trip"))
+    return [label, f"{ours:.2f} s", f"{theirs:.2f} s", against(theirs / ours, 0.67)]
+
+
+def growth(folder, in_rows):
+    small, *larger = (
+        until_ready(write_study(folder, *shape, in_rows=in_rows))
+        for shape in ((5_000, 100), (50_000, 100), (5_000, 1_000))
+    )
+    ratios = [f"{time / small:.1f}×" for time in larger]
+    return ["rows" if in_rows else "columns", f"{small:.3f} s", *ratios]
+
+
+def genotypes(folder):
+    rng, snps = np.random.default_rng(1), 500_000
+    calls = np.array(["0", "1", "2", "NA"], dtype=object)
+    with (folder / "calls.raw").open("w") as file:
+        print("FID IID PAT MAT SEX PHENOTYPE", *(f"rs{i}_A" for i in range(snps)), file=file)
+        for i in range(200):
+            row = " ".join(rng.choice(calls, snps, p=[0.55, 0.35, 0.09, 0.01]))
+            print(f"F{i} P{i} 0 0 1 -9", row, file=file)
+    output = subprocess.check_output([sys.executable, "-c", LOAD_GENOTYPES, folder / "calls.raw"])
+    return map(float, output.split())
+
+
+def section():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        rows = [
+            beside_pandas(folder, "5 digits"),
+            beside_pandas(folder, "17 digits, 1% missing", form="%.17g", missing=0.01),
+        ]
+        growths = [growth(folder, in_rows) for in_rows in (True, False)]
+        time, peak = genotypes(folder)
+    return f"""
+## Reading files
+
+A TSV of 20,000 genes by 500 patients. Survalid's time runs until the data are ready for analysis:
+parsed, checked, matched to a clinical table, checksummed, and the outcome read. The peer is a bare
+`pandas.read_csv` with `float_precision="round_trip"`; the target is at most 1.5 times its time.
+
+{table(["Values", "Survalid", "pandas", "Speed against pandas"], rows)}
+
+Time as the size grows tenfold, from 5,000 genes by 100 patients:
+
+{table(["Genes in", "Time", "10× the genes", "10× the patients"], growths)}
+
+A PLINK `.raw` file of 200 patients by 500,000 SNPs with 1% missing calls loads in {time:.0f} s,
+and the whole process peaks at {peak / 1e9:.2f} GB (target 2 GB{", **missed**" * (peak >= 2e9)}).
+"""
