@@ -68,7 +68,7 @@ def find(values: Floats, design: Design) -> tuple[Found, Bools]:
     missing, ordered = np.isnan(values), np.sort(values, axis=1)
     patients, cuttable = design.n - missing.sum(axis=1), rules.cuttable(ordered)
     events = (~missing[:, outcome.event]).sum(axis=1)
-    possible, rows = cuttable.any(axis=1), np.arange(len(values))
+    possible, rows = cuttable.sum(axis=1) > 0, np.arange(len(values))
 
     if rules.groups == 2 and not rules.fixed and not len(design.covariates):
         # NumPy's vectorised argsort gives way to a slow one at the first NaN.

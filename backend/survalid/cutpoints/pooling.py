@@ -44,13 +44,13 @@ def pool(y: Floats, variance: Floats, *, reml: bool = False, hartung_knapp: bool
         if reml:
             # Bisection on the restricted likelihood's slope, which is negative past this bound.
             low = np.zeros(len(y))
-            high = 4 * (np.where(used, squares + variance, 0)).max(axis=1) + 0 * degrees
+            high = 4 * np.where(used, squares + variance, 0).max(axis=1)
             for _ in range(60):
                 tau2 = (low + high) / 2
                 weights, total, _, squares = fit(tau2)
                 rising = (weights**2 * (squares + 1 / total[:, None])).sum(axis=1) > total
                 low, high = np.where(rising, [tau2, high], [low, tau2])
-            tau2 = low + 0 * degrees
+            tau2 = np.where(np.isnan(degrees), np.nan, low)
         weights, total, mean, squares = fit(tau2)
         se, reach_95 = np.sqrt(1 / total), np.full(len(y), Z95)
         if hartung_knapp:
@@ -97,8 +97,8 @@ def disagreement(values: Floats, cuts: Floats, design: Design, cohort: Ints) -> 
     weights = stacked[..., 1] ** -2
     with np.errstate(invalid="ignore"):
         share = np.nansum(weights**2, axis=1) / np.nansum(weights, axis=1) ** 2
-    extra = np.nan_to_num(pool(stacked[..., 0], 1 / weights).tau2 * share)
-    return extra.reshape(cuts.shape)
+    extra: Floats = np.nan_to_num(pool(stacked[..., 0], 1 / weights).tau2 * share)
+    return np.reshape(extra, cuts.shape)
 
 
 def widened(interval: Floats, extra_variance: Floats) -> Floats:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from survalid.arrays import Bools, Floats, Ints
+from survalid.arrays import Bools, Floats
 from survalid.cutpoints.design import Design, Rules
 from survalid.cutpoints.paths import DRAW, Orders, chi_squares, pair_chi_squares, single_maxima
 from survalid.cutpoints.shuffles import restricted, shuffles
@@ -143,8 +143,8 @@ def _first_best(profile: Floats) -> int:
 
 def quantile_cuts(ordered: Floats, quantiles: Floats) -> Floats:
     """The least values with these shares of an ascending, complete marker at or below them."""
-    ranks: Ints = np.ceil(quantiles * len(ordered) - 1e-9).astype(np.int64)
-    return ordered[np.maximum(ranks, 1) - 1]
+    ranks = np.ceil(quantiles * len(ordered) - 1e-9).astype(np.int64)
+    return ordered.take(np.maximum(ranks, 1) - 1)
 
 
 def maximal_z(

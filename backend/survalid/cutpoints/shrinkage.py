@@ -79,7 +79,8 @@ def posterior(z: Floats) -> Floats:
             below = shares[0] * (middle >= 0)
             below += (shares[1:] * ndtr((middle - centres) / spreads)).sum(axis=0)
             low, high = np.where(below < chance, [middle, high], [low, middle])
-        return np.interp(size, grid, high.round(9))
+        limits: Floats = np.interp(size, grid, high.round(9))
+        return limits
 
     mean = size * (keep @ weights(size))
     low, high = np.minimum(limit(0.025), mean), np.maximum(limit(0.975), mean)

@@ -1,6 +1,5 @@
 """The cut-point job: how it splits into chunks, and what each chunk does."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -51,8 +50,7 @@ class Cutpoint(Analysis[CutpointSpec, CutpointResult]):
                     "(SURVALID_MAX_PERMUTATIONS)",
                     field=field,
                 )
-        self._opened = open_parts(spec, load)
-        self.spec, self.cohorts = self._opened.spec, self._opened.parts
+        self.spec, self.cohorts, self._warnings, self.checksum = open_parts(spec, load)
         counts = [len(part.markers) for part in self.cohorts]
         self.scan = max(counts) > FEW_MARKERS or sum(counts) > FEW_ROWS
         if not self.scan and not any(self._searches(self.cohorts)):
@@ -194,12 +192,11 @@ class Cutpoint(Analysis[CutpointSpec, CutpointResult]):
                     describe(each.part, at, row, each.nulls[at], each.bootstraps.get(at))
                 )
         skipped = [row for each in cohorts for row in skipped_rows(each)]
-        checksums, outlook = self._opened.checksums, self.outlook()
-        joint = hashlib.sha256("".join(checksums).encode()).hexdigest()
+        outlook = self.outlook()
         return CutpointResult(
             spec=self.spec,
-            warnings=[*self._opened.warnings, *job_warnings(cohorts, pooled)],
-            checksum=checksums[0] if len(checksums) == 1 else joint,
+            warnings=[*self._warnings, *job_warnings(cohorts, pooled)],
+            checksum=self.checksum,
             patients=int(outlook["patients"]),
             events=int(outlook["events"]),
             scan=self.scan,

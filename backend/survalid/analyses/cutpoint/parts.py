@@ -1,9 +1,11 @@
 """The cohorts of a job, each ready to be searched, and their union for the pooled estimate."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -59,22 +61,22 @@ class Part:
         )
 
 
-@dataclass(frozen=True)
-class Opened:
+class Opened(NamedTuple):
     """What a spec names, once read."""
 
     spec: CutpointSpec
     parts: list[Part]
     warnings: list[str]
-    checksums: list[str]
+    checksum: str
 
 
 def open_parts(spec: CutpointSpec, load: Loader) -> Opened:
     """Read each cohort. One that is too small to cut is left out with a warning."""
     cohorts: dict[str | None, Cohort] = {}
-    refs: dict[str | None, DatasetRef | None] = {**(spec.datasets or {})} or {None: spec.dataset}
-    for name, ref in refs.items():
-        assert ref is not None
+    if spec.dataset is not None:
+        cohorts[None] = _select(spec, None, spec.dataset, load)
+    name: str | None
+    for name, ref in (spec.datasets or {}).items():
         cohorts[name] = _select(spec, name, ref, load)
     warnings = [
         text if name is None else f"{name}: {text}"
@@ -115,7 +117,9 @@ def open_parts(spec: CutpointSpec, load: Loader) -> Opened:
     filled = {name: cohort.ref for name, cohort in cohorts.items()}
     update = {"datasets": filled} if spec.datasets else {"dataset": filled[None]}
     checksums = [cohort.checksum for cohort in cohorts.values()]
-    return Opened(spec.model_copy(update=update), parts, warnings, checksums)
+    joint = hashlib.sha256("".join(checksums).encode()).hexdigest()
+    checksum = joint if spec.datasets else checksums[0]
+    return Opened(spec.model_copy(update=update), parts, warnings, checksum)
 
 
 def _select(spec: CutpointSpec, name: str | None, ref: DatasetRef, load: Loader) -> Cohort:

@@ -1,0 +1,106 @@
+"""Cut points beside R's maxstat."""
+
+import subprocess
+import sys
+
+import numpy as np
+
+from benchmarks.cohorts import ROOT, SHARED, frames
+from benchmarks.cuts import dataset, run
+from benchmarks.pages import table
+from benchmarks.timing import against, rscript, seconds
+
+GENES, PATIENTS = 20_000, 393
+LARGE = """
+import resource, time
+from benchmarks.speed.cutpoint import cohort, dataset, run
+data = dataset(*cohort(50_000, 1, effect=0.1))
+start = time.perf_counter()
+run(data)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+"""
+
+
+def cohort(n, genes, effect=0.0):
+    """Outcomes as in the R baseline. The first gene has `effect` for each SD."""
+    rng = np.random.default_rng(1)
+    values = rng.normal(size=(genes, n))
+    survival, censoring = rng.exponential(np.exp(-effect * values[0])), rng.uniform(0, 0.75, n)
+    return values, np.minimum(survival, censoring), survival <= censoring
+
+
+def timed(values, time, event, repeats=3, columns=None, **fields):
+    data = dataset(values, time, event, **columns or {})
+    return seconds(lambda: run(data, **fields), repeats)
+
+
+def at_most(ratio, limit):
+    return f"{ratio:.1f}× (at most {limit}×{'' if ratio <= limit else ', **missed**'})"
+
+
+def scans(permuted, closed_form):
+    # One strong gene makes the tail run all the way to its floor.
+    values, time, event = cohort(PATIENTS, GENES, effect=1.0)
+    whole = timed(values, time, event, permutations=100_000)
+    gaps = np.where(np.random.default_rng(2).random(values.shape) < 0.01, np.nan, values)
+    missing = timed(gaps, time, event, 1, permutations=100_000)
+    expression, clinical = frames("scanb_gse96058")
+    tied = timed(expression.to_numpy().T, clinical["os_days"], clinical["status"], 1)
+    age = {"age": np.random.default_rng(3).normal(60, 10, PATIENTS)}
+    adjusted = timed(values[:500], time, event, 1, age, covariates=["age"])
+    rows = run(dataset(values[:500], time, event, **age), covariates=["age"]).markers
+    typical = np.median([row.permutations for row in rows])
+    speed = [
+        [
+            "10,000 permutations",
+            f"{permuted * GENES:,.0f}",
+            against(permuted * GENES / whole, 1000),
+        ],
+        ["No permutations", f"{closed_form * GENES:.1f}", against(closed_form * GENES / whole, 2)],
+    ]
+    harder = [
+        [name, f"{total / genes * 1e6:,.0f}", at_most(total / genes / (whole / GENES), limit)]
+        for name, total, genes, limit in (
+            ("The same with 1% of cells missing", missing, GENES, 2),
+            ("scanb_gse96058, heavily tied, 10,000 permutations", tied, expression.shape[1], 5),
+        )
+    ]
+    return f"""
+A scan of {GENES:,} genes in {PATIENTS} patients takes **{whole:.2f} s**, from the matrix in
+memory to the finished rows: 100,000 permutations, the tail down to 1e-9, two Cox fits a gene and
+shrinkage. maxstat gives no hazard ratio, and its time is that for one gene, multiplied up.
+
+{table(["maxstat with", "Seconds", "Survalid is faster by"], speed)}
+
+{table(["Matrix", "Microseconds a gene", "Against the scan above"], harder)}
+
+Adjusted for age, each gene needs a null of its own and takes {adjusted / 500 * 1e3:.1f} ms.
+Half of 500 genes stopped within {typical:.0f} of the 10,000 permutations.
+"""
+
+
+def section():
+    baseline = SHARED / "baselines" / "cutpoint.R"
+    peers = {n: rscript(baseline, n) for n in (PATIENTS, 5000)}
+    single = []
+    for n, (peer, _) in peers.items():
+        noise, strong = (timed(*cohort(n, 1, effect), 3 if n < 1000 else 1) for effect in (0, 1))
+        cells = f"{peer:.2f}", f"{noise:.3f}", against(peer / noise, 2)
+        single.append([f"{n:,}", *cells, f"{strong:.2f} ({peer / strong:.1f}×)"])
+    large = subprocess.run(
+        [sys.executable, "-c", LARGE], cwd=ROOT, capture_output=True, text=True, check=True
+    )
+    elapsed, megabytes = map(float, large.stdout.split())
+    header = ["Patients", "maxstat, s", "Survalid, s", "Faster by", "With the whole tail, s"]
+    return f"""
+## Cut points
+{scans(*peers[PATIENTS])}
+One noise marker with 10,000 permutations. Survalid's time includes its four estimates, 500
+bootstrap searches and the data for every figure. The last column is a marker so strong that its
+p-value is followed down to 1e-9, where maxstat stops at 1e-4.
+
+{table(header, single)}
+
+One strong marker in 50,000 patients takes {elapsed:.0f} s, and the whole process peaks at
+{megabytes:.0f} MB (target: under 500{"" if megabytes < 500 else ", **missed**"}).
+"""
