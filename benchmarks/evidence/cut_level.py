@@ -7,7 +7,7 @@ from benchmarks.evidence._cut_truth import analyse, checked
 from benchmarks.pages import table
 from survalid.cutpoints.design import Design, Rules
 from survalid.cutpoints.null import null_of, split
-from survalid.cutpoints.pooling import stouffer
+from survalid.cutpoints.pooling import drifts, stouffer
 from survalid.cutpoints.search import Search
 from survalid.survival.permutation import permutation_p
 
@@ -69,9 +69,11 @@ def ten_cohorts(rng, n=60):
     deviates = []
     for _ in range(10):
         design = Design.of(*outcomes(rng, np.full(n, 0.1)), Rules())
-        result = analyse(rng, zeros(rng.normal(size=n)), design, 999)
-        deviates.append(result[2] if result else np.nan)
-    return np.exp(stouffer(np.array([deviates]))[1][0])
+        x = zeros(rng.normal(size=(1, n)))
+        if result := analyse(rng, x[0], design, 499):
+            drift = drifts(x, design.rules.cuttable(np.sort(x)), design, rng.integers(2**63), 300)
+            deviates.append([result[2] - drift[0], result[2]])
+    return np.exp(stouffer(np.array(deviates).T)[1])
 
 
 def tail_against_counting(rng, n, rate, permutations=5_000_000):
@@ -88,21 +90,25 @@ def tail_against_counting(rng, n, rate, permutations=5_000_000):
 
 
 def section():
-    rng, rows = np.random.default_rng(3), []
-    tests = {name: lambda s=setting: one_cohort(rng, s) for name, setting in SETTINGS.items()}
-    tests["Pooled over 10 cohorts of 60, with 70% zeros"] = lambda: ten_cohorts(rng)
-    for name, test in tests.items():
-        share = np.mean([test() <= 0.05 for _ in range(RUNS)])
-        rows.append([name, checked(share, 0.04 <= share <= 0.06)])
+    rng = np.random.default_rng(3)
+    shares = {
+        name: np.mean([one_cohort(rng, setting) <= 0.05 for _ in range(RUNS)])
+        for name, setting in SETTINGS.items()
+    }
+    pooled, uncentred = np.mean([ten_cohorts(rng) <= 0.05 for _ in range(RUNS)], axis=0)
+    shares["Pooled over 10 cohorts of 60, with 70% zeros"] = pooled
+    rows = [[name, checked(share, 0.04 <= share <= 0.06)] for name, share in shares.items()]
     tails = [tail_against_counting(rng, n, rate) for n, rate in ((40, 0.3), (86, 0.02), (200, 0.1))]
     return f"""
 ## Cut points: false positives
 
 The share of {RUNS:,} runs with p <= 0.05 when the marker adds nothing; the target is 0.04 to 0.06,
-and the standard error 0.003. Each run has new outcomes, {N} patients and 199 permutations (999 in
+and the standard error 0.003. Each run has new outcomes, {N} patients and 199 permutations (499 in
 each pooled cohort).
 
 {table(["Marker", "Rejected"], rows)}
+
+Without centring each cohort's z*, the pooled test would reject {uncentred:.3f}.
 
 Small p-values come from multilevel splitting. Here is its p over the true one, at a statistic that
 5 million plain permutations put at 1e-5 (give or take 14%), in 20 runs of 200 particles:

@@ -9,6 +9,7 @@ from scipy.stats import chisquare
 from survalid.cutpoints.design import Design, Rules
 from survalid.cutpoints.found import find
 from survalid.cutpoints.null import ENOUGH_HITS, null_of, split, until_enough
+from survalid.cutpoints.pooling import drifts
 from survalid.cutpoints.scan import Source, family_maxima, permute_block
 from survalid.cutpoints.search import Search, maximal_z
 from survalid.cutpoints.shuffles import restricted, shuffles
@@ -160,6 +161,33 @@ def test_copies_of_a_marker_add_nothing_to_the_family():
     alone = family_maxima(x[None], design, 1, 0, 50)
     assert family_maxima(np.array([x, x, -x]), design, 1, 0, 50) == pytest.approx(alone)
     assert family_maxima(np.array([x, x[::-1]]), design, 1, 0, 50).mean() > alone.mean()
+
+
+def test_a_fixed_cut_with_no_difference_keeps_its_groups():
+    design = Design.of([1, 1, 2, 2], np.ones(4), Rules(fixed=(0.5,)))
+    found = find(np.array([[0.0, 1, 0, 1]]), design)[0]
+    assert (found.reason[0], found.chi_square[0], found.sizes[0, 0]) == (0, 0, 2)
+
+
+@pytest.mark.parametrize("groups", [2, 3])
+def test_the_signed_null_is_negative_when_high_values_do_better(groups):
+    x, design = cohort(8, groups=groups)
+    moved = np.empty((40, len(x)))
+    np.put_along_axis(moved, shuffles(3, 0, 40, design.outcome.sets.bounds), x[None], axis=1)
+    found, signed = find(moved, design)[0], Search(x, design).signed_null(3, 40)
+    assert np.abs(signed) == pytest.approx(found.chi_square)
+    clear = np.abs(found.fit[:, -1, 0]) > found.fit[:, -1, 1]
+    assert (np.sign(signed) == np.sign(found.fit[:, -1, 0]))[clear].all()
+
+
+def test_mirrored_lopsided_markers_drift_in_opposite_directions():
+    design = Design.of(np.arange(60), np.arange(60) < 15, Rules())
+    mostly_zero = np.maximum(np.arange(60.0) - 41, 0)
+    values = np.array([mostly_zero, -mostly_zero, np.arange(60.0)])
+    up, down, even = drifts(values, find(values, design)[1], design, 1, 20_000)
+    assert up > 0.05
+    assert down == pytest.approx(-up, abs=0.03)
+    assert even == 0
 
 
 def test_ties_in_an_adjusted_null_are_not_broken_by_survival_time():

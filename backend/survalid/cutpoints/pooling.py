@@ -5,10 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import chdtrc, log_ndtr, stdtrit
 
-from survalid.arrays import Floats, Ints
+from survalid.arrays import Bools, Floats, Ints
 from survalid.cutpoints.design import Design
 from survalid.cutpoints.found import fit_at
+from survalid.cutpoints.null import deviate, null_of
+from survalid.cutpoints.search import Search
 from survalid.survival.kaplan_meier import Z95
+
+# Cuts that centre within this share of the middle patient leave no drift worth estimating.
+_LOPSIDED = 0.05
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,24 @@ def stouffer(z: Floats) -> tuple[Floats, Floats]:
     """(the combined deviate, the log of its two-sided p)."""
     combined = np.nansum(z, axis=1) / np.sqrt(np.isfinite(z).sum(axis=1))
     return combined, np.minimum(np.log(2) + log_ndtr(-np.abs(combined)), 0)
+
+
+def drifts(values: Floats, cuttable: Bools, design: Design, key: int, permutations: int) -> Floats:
+    """Each marker's mean signed z* when it has no effect, for Stouffer's sum to take off.
+
+    A small group's statistic is skewed. That cancels if a cut can as well leave the small group on
+    either side, but not with, say, 70% zeros, and the excess grows with the number of cohorts.
+    """
+    out, patients = np.zeros(len(values)), np.isfinite(values).sum(axis=1)
+    middle = cuttable @ np.arange(design.n + 1) / np.maximum(cuttable.sum(axis=1), 1)
+    lopsided = np.abs(middle - patients / 2) > _LOPSIDED * patients
+    for row in np.flatnonzero(lopsided | bool(design.rules.fixed)):
+        search = Search(values[row], design)
+        if search.possible:
+            signed = search.signed_null(key, permutations)
+            p = null_of(search, np.abs(signed)).plain(np.abs(signed))
+            out[row] = np.mean(np.sign(signed) * deviate(np.log(p)))
+    return out
 
 
 def share_below(values: Floats) -> Floats:

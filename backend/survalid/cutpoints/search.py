@@ -1,5 +1,6 @@
 """One marker's search for its best cut, and the same search on permuted data."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -64,20 +65,25 @@ class Search:
 
     def best(self) -> Best:
         """The largest statistic, at the lowest cuts in a draw."""
-        scores, order = self.design.scores, self.order[None]
+        by_lower, by_upper = (profile[0] for profile in self._profiles(self.order[None]))
+        size = _first_best(by_lower, self.lower)
         if self.cohort.rules.groups == 2:
-            profile = chi_squares(order, scores)[0] * self.lower
-            size = _first_best(profile)
-            return Best(float(profile[size]), (size,), profile)
-        by_upper = pair_chi_squares(order, scores, self.lower, self.upper, self.smallest)[0]
-        # Walking from the top gives each lower cut with its best upper one.
-        backwards = order[:, ::-1].copy(), scores, self.upper[::-1].copy(), self.lower[::-1].copy()
-        by_lower = pair_chi_squares(*backwards, self.smallest)[0, ::-1]
-        size = _first_best(by_lower)
-        chosen = np.arange(len(by_lower)) == size
-        partners = pair_chi_squares(order, scores, chosen, self.upper, self.smallest)[0]
-        partner = _first_best(partners)
+            return Best(float(by_lower[size]), (size,), by_lower)
+        chosen, scores = np.arange(len(by_lower)) == size, self.design.scores
+        partners = pair_chi_squares(self.order[None], scores, chosen, self.upper, self.smallest)[0]
+        partner = _first_best(partners, self.upper)
         return Best(float(partners[partner]), (size, partner), np.maximum(by_lower, by_upper))
+
+    def _profiles(self, orders: Orders) -> tuple[Floats, Floats]:
+        """Orders x sizes: the best statistic with the lower cut there, and with the upper."""
+        scores = self.design.scores
+        if self.cohort.rules.groups == 2:
+            profile = chi_squares(orders, scores) * self.lower
+            return profile, profile
+        by_upper = pair_chi_squares(orders, scores, self.lower, self.upper, self.smallest)
+        # Walking from the top gives each lower cut with its best upper one.
+        downward = orders[:, ::-1].copy(), scores, self.upper[::-1].copy(), self.lower[::-1].copy()
+        return pair_chi_squares(*downward, self.smallest)[:, ::-1], by_upper
 
     def cuts(self, best: Best) -> Floats:
         """The cuts as values of the marker."""
@@ -99,31 +105,47 @@ class Search:
         # shuffled residual and so breaks them at random.
         return x - rest, rest + np.linspace(0, 1e-9, len(x))
 
+    def _orders(self, permutations: Orders) -> Orders:
+        """The patients from low marker to high, under each permutation."""
+        if not len(self.design.covariates):
+            return permutations.take(self.order, axis=1)
+        # The marker keeps its ties, since only its own group sizes are tried.
+        fitted, rest = self._parts
+        return np.argsort(fitted + rest.take(permutations), axis=1).astype(np.uint32)
+
     def maxima(self, permutations: Orders) -> Floats:
         """The best statistic under each permutation of this marker's own patients."""
-        if len(self.design.covariates):
-            # The marker keeps its ties, since only its own group sizes are tried.
-            fitted, rest = self._parts
-            orders = np.argsort(fitted + rest.take(permutations), axis=1).astype(np.uint32)
-        else:
-            orders = permutations.take(self.order, axis=1)
-        scores = self.design.scores
+        orders, scores = self._orders(permutations), self.design.scores
         if self.cohort.rules.groups == 2:
             return single_maxima(orders, scores, self._sizes)
         pairs = pair_chi_squares(orders, scores, self.lower, self.upper, self.smallest)
         maxima: Floats = pairs.max(axis=1)
         return maxima
 
-    def null(self, key: int, start: int, stop: int) -> Floats:
-        """The best statistic under permutations `start` to `stop`, which all markers share."""
+    def _batches(self, key: int, start: int, stop: int) -> Iterator[Orders]:
         bounds, step = self.cohort.outcome.sets.bounds, max(1, _BATCH_VALUES // self.cohort.n)
-        out = np.empty(stop - start)
         for first in range(start, stop, step):
             batch = shuffles(key, first, min(first + step, stop), bounds)
-            if self.design is not self.cohort:
-                batch = restricted(batch, self.present)
-            out[first - start :][: len(batch)] = self.maxima(batch)
-        return out
+            yield batch if self.design is self.cohort else restricted(batch, self.present)
+
+    def null(self, key: int, start: int, stop: int) -> Floats:
+        """The best statistic under permutations `start` to `stop`, which all markers share."""
+        return np.concatenate([np.empty(0), *map(self.maxima, self._batches(key, start, stop))])
+
+    def signed_null(self, key: int, permutations: int) -> Floats:
+        """As `null`, but negative where the high group has fewer excess events than the low."""
+        signed, sizes = [], np.arange(len(self.x))
+        for batch in self._batches(key, 0, permutations):
+            orders = self._orders(batch)
+            by_lower, by_upper = self._profiles(orders)
+            low, high = (
+                sizes < by_lower.argmax(axis=1)[:, None],
+                sizes >= by_upper.argmax(axis=1)[:, None],
+            )
+            contrast = high * low.sum(axis=1)[:, None] - low * high.sum(axis=1)[:, None]
+            excess = (self.design.scores.residual.take(orders) * contrast).sum(axis=1)
+            signed.append(np.sign(excess) * by_upper.max(axis=1))
+        return np.concatenate(signed)
 
     def bootstrap(self, rng: np.random.Generator, resamples: int) -> Floats:
         """Resamples x cuts: the search on patients redrawn within strata, if it succeeds."""
@@ -137,8 +159,8 @@ class Search:
         return np.array(found).reshape(-1, self.cohort.rules.groups - 1)
 
 
-def _first_best(profile: Floats) -> int:
-    return int(np.argmax(profile * (1 + DRAW) >= profile.max()))
+def _first_best(profile: Floats, allowed: Bools) -> int:
+    return int(np.argmax(allowed & (profile * (1 + DRAW) >= profile.max())))
 
 
 def quantile_cuts(ordered: Floats, quantiles: Floats) -> Floats:

@@ -17,7 +17,7 @@ from survalid.analyses.cutpoint.spec import CutpointSpec
 from survalid.arrays import Floats
 from survalid.cutpoints.found import explain, find
 from survalid.cutpoints.null import ENOUGH_HITS, FEWEST_PARTICLES, null_of, split, until_enough
-from survalid.cutpoints.pooling import disagreement
+from survalid.cutpoints.pooling import disagreement, drifts
 from survalid.cutpoints.scan import Source, family_maxima, permute_block
 from survalid.cutpoints.search import Search
 from survalid.errors import InputError, LimitError
@@ -159,6 +159,9 @@ class Cutpoint(Analysis[CutpointSpec, CutpointResult]):
             output |= vars(permute_block(values, found, cuttable, *how))
         if part.cohort is not None:
             output["disagreement"] = disagreement(values, found.cuts, part.design, part.cohort)
+        elif len(self.cohorts) > 1:
+            permutations = min(self.spec.permutations, 300 if self.scan else 3000)
+            output["drift"] = drifts(values, cuttable, part.design, key, permutations)
         return output
 
     def _finish(self, p: int, row: int) -> tuple[float, float, int]:

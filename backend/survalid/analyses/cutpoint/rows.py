@@ -107,7 +107,8 @@ def pooled_rows(cohorts: list[Gathered], union: Gathered, how: Pooling) -> list[
             reml=how.method == "reml",
             hartung_knapp=how.hartung_knapp,
         )
-    z, log_p = stouffer(side_by_side(signed_deviate(e.found, e.tests[1]) for e in cohorts))
+    deviates = side_by_side(signed_deviate(each.found, each.tests[1]) for each in cohorts)
+    z, log_p = stouffer(deviates - side_by_side(e.columns["drift"][e.rows] for e in cohorts))
     found = union.found
     headline = widened(_estimates(union)["adjusted"], union.columns["disagreement"][union.rows])
     quantiles = (found.sizes / found.patients[:, None])[kept]
