@@ -1,12 +1,14 @@
 """Writes cli.md and specs.md from the code. Run it after changing a command, a spec or a result."""
 
 import json
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from typer.main import get_command
 
+from survalid.analyses.base import Result
 from survalid.analyses.kinds import KINDS, analysis_type
 from survalid.cli.main import app
 
@@ -25,9 +27,7 @@ def _option(parameter: Any) -> list[str]:
     if not name.startswith("-"):
         name = parameter.metavar or name.upper()
     elif not parameter.is_flag:
-        name += (
-            f" {parameter.metavar or {'int': 'N', 'float': 'X'}.get(parameter.type.name, 'VALUE')}"
-        )
+        name += f" {parameter.metavar or 'VALUE'}"
     return [f"`{name}`", (parameter.help or "") + " Required." * parameter.required]
 
 
@@ -69,7 +69,8 @@ def _type(schema: dict[str, Any]) -> str:
     if isinstance(schema.get("additionalProperties"), dict):
         return f"map to {_type(schema['additionalProperties'])}"
     signs = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
-    bounds = ", ".join(f"{sign} {schema[key]:g}" for key, sign in signs.items() if key in schema)
+    limits = {sign: schema[key] for key, sign in signs.items() if schema.get(key, math.inf) < 1e12}
+    bounds = ", ".join(f"{sign} {limit:g}" for sign, limit in limits.items())
     plain = "duration" if schema.get("examples") == ["18 months"] else schema.get("type", "any")
     return f"{plain} ({bounds})" if bounds else plain
 
@@ -96,6 +97,9 @@ def spec_reference() -> Iterator[str]:
         spec = analysis.spec_type.model_json_schema()
         result = analysis.result_type.model_json_schema()
         del result["properties"]["spec"], result["$defs"][spec["title"]]
+        del spec["properties"]["kind"]
+        for common in Result.model_fields.keys() - {"spec"}:
+            del result["properties"][common]
         spec_parts |= spec["$defs"]
         result_parts |= result["$defs"]
         yield from _model(f"## {kind}", spec, defaults=True)

@@ -1,5 +1,8 @@
 """The `survalid` command. Commands import what they need when they run, so help is instant."""
 
+import atexit
+import gc
+import io
 import sys
 from typing import Annotated
 
@@ -46,6 +49,13 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends with its cause and status 2."""
+    # Loading the libraries makes many objects that last. Searching them for garbage, as they
+    # load and again at exit, would be a fifth of a small job's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Piped output would otherwise be in a Windows code page, which lacks most of Unicode.
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(arguments, prog_name="survalid")
     except InputError as error:

@@ -64,6 +64,8 @@ def with_data(
     """The spec pointed at the caller's data, and the DataFrames among them by dataset id."""
     spec = dict(spec)
     frames: dict[str | None, Frames] = {}
+    if not isinstance(spec.get("dataset") or {}, Mapping):
+        raise InputError("dataset must be a dict of its fields", field="dataset")
 
     def point(ref: Mapping[str, Any], name: str | None, first: Any, second: Any) -> dict[str, Any]:
         source = {"id": None, "features": None, "clinical": None}
@@ -80,13 +82,13 @@ def with_data(
         raise InputError("Give the features and the clinical table both as DataFrames or as paths")
 
     if isinstance(features, Mapping):
-        if clinical is not None:
-            raise InputError("With several cohorts, give each as a pair: (features, clinical)")
-        common, own = spec.pop("dataset", None) or {}, spec.get("datasets") or {}
         pairs = {
             name: data if isinstance(data, tuple) else (data, None)
             for name, data in features.items()
         }
+        if clinical is not None or any(len(pair) != 2 for pair in pairs.values()):
+            raise InputError("With several cohorts, give each as a pair: (features, clinical)")
+        common, own = spec.pop("dataset", None) or {}, spec.get("datasets") or {}
         spec["datasets"] = {
             name: point({**common, **own.get(name, {})}, name, *pair)
             for name, pair in pairs.items()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from survalid.analyses.base import Result
+from survalid.errors import InputError
 from survalid.reports.files import write_file
 from survalid.reports.render import drawing
 from survalid.reports.text import to_text
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 def view(result: Result | View) -> View:
     """All that a report says: `headline`, `notes`, `methods`, and its `figures` and `tables`."""
+    if not isinstance(result, Result | View):
+        raise InputError(f"Expected the result of a job, not a {type(result).__name__}")
     return result if isinstance(result, View) else view_of(result)
 
 

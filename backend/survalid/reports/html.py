@@ -29,5 +29,8 @@ def _source(figure: Figure) -> str:
 
 def to_html(view: View, name: str | None = None) -> str:
     """The report, under the job's `name` if it has one."""
-    spec = view.provenance and json.dumps(view.provenance.spec, indent=1, ensure_ascii=False)
+    fields = view.provenance.spec.items() if view.provenance else ()
+    # One line for each field, so that it prints compactly.
+    lines = [json.dumps({key: value}, ensure_ascii=False)[1:-1] for key, value in fields]
+    spec = "{" + ",\n ".join(lines) + "}"
     return _template().render(view=view, name=name, source=_source, spec=spec)

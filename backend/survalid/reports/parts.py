@@ -10,6 +10,7 @@ from survalid.reports.view import Cell, Figure, Heading, Table
 from survalid.reports.words import MISSING, span
 
 SHOWN_ROWS = 25
+_WHOLE_UP_TO = 60
 
 Row = TypeVar("Row")
 
@@ -67,7 +68,8 @@ def table(
     columns: Sequence[Column[Row]],
     highlight: int | None = None,
 ) -> Table:
-    """A table without the columns that are empty in every row."""
+    """A table without the columns that are empty in every row. Only a long one is cut short."""
+    first = rows if len(rows) <= _WHOLE_UP_TO else rows[:SHOWN_ROWS]
     filled = [c for c in columns if any(c.value(row) is not None for row in rows)]
     shown = [column for column in filled if column.shown]
 
@@ -84,7 +86,7 @@ def table(
             Heading(label=c.label + " (95% CI)" * c.interval, numeric=c.write is not None)
             for c in shown
         ],
-        rows=[[column.text(row) for column in shown] for row in rows[:SHOWN_ROWS]],
+        rows=[[column.text(row) for column in shown] for row in first],
         total_rows=len(rows),
         highlight=highlight,
     )

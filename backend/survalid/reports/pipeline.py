@@ -80,5 +80,6 @@ def validating(model: ModelSpec, validation: ValidationScheme, *, added_value: b
         scheme,
         f"{judged}, {'one' if validation.sides == 1 else 'two'}-sided at the {level} level.",
         permutes(validation)
-        and f"Its p-value came from repeating the whole procedure in {shuffles} (Pang and Jung, 2013).",
+        and f"Its p-value came from repeating the whole procedure in {shuffles} "
+        "(Pang and Jung, 2013).",
     )

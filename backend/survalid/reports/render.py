@@ -26,19 +26,20 @@ _LOCK = threading.Lock()
 
 
 @contextmanager
-def _house_style() -> Iterator[None]:
-    import matplotlib
+def house_style() -> Iterator[None]:
+    """matplotlib's defaults with ours on top, whatever style the caller has set."""
+    import matplotlib.style
 
     from survalid.reports.figures.canvas import STYLE
 
-    with _LOCK, matplotlib.rc_context(STYLE), warnings.catch_warnings():
+    with _LOCK, matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
 
 
 def drawing(figure: Figure) -> "Drawing":
     """The matplotlib figure, to change or to save."""
-    with _house_style():
+    with house_style():
         return figure._draw()
 
 
@@ -47,6 +48,6 @@ def image(figure: Figure, form: str, dpi: int = 300) -> bytes:
     if form not in IMAGE_FORMATS:
         raise InputError(f"A figure comes as {', '.join(IMAGE_FORMATS)}, not {form!r}")
     content = io.BytesIO()
-    with _house_style():
+    with house_style():
         figure._draw().savefig(content, format=form, dpi=dpi, metadata=_METADATA[form])
     return content.getvalue()

@@ -17,7 +17,7 @@ def to_text(view: View, *, full: bool = False) -> str:
         _wrapped(view.headline),
         _aligned(facts, [False] * 3),
         "\n".join(_wrapped(warning, "Warning: ") for warning in view.warnings),
-        *map(_table, view.tables if full else view.tables[:1]),
+        *map(_table, [table for table in view.tables if table.in_report][: None if full else 1]),
         "\n".join(_wrapped(note, "- ") for note in view.notes),
     ]
     if full:

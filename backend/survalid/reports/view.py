@@ -51,6 +51,7 @@ class Table(BaseModel):
     rows: list[list[str]]
     total_rows: int = Field(description="More than the rows given when the table is cut short.")
     highlight: int | None = Field(default=None, description="The row to emphasise.")
+    in_report: bool = Field(default=True, description="False keeps it out of the HTML report.")
     _export: Callable[[], Iterable[Sequence[Cell]]] = PrivateAttr()
 
 

@@ -74,13 +74,13 @@ def _command(spec: dict[str, Any], *, from_files: bool) -> str:
 
 
 def _stated(part: Any) -> Any:
-    """A spec as JSON, without the nulls that say no more than their absence would."""
+    """A spec as JSON, without the empty fields that say no more than their absence would."""
     if isinstance(part, BaseModel):
         fields = type(part).model_fields
         return {
             key: _stated(value)
             for key, value in part
-            if value is not None or fields[key].default is not None
+            if value not in (None, [], {}) or value != fields[key].default
         }
     if isinstance(part, dict):
         return {key: _stated(value) for key, value in part.items()}

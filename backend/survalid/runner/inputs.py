@@ -39,7 +39,7 @@ def _reading(path: File) -> Iterator[Path]:
 def read_text(path: File) -> str:
     """A small text file, decoded as the data's files are."""
     with _reading(path) as file:
-        return "".join(read_lines(Source(file.name, Reading(), Limits()), file, packed=False))
+        return "".join(read_lines(Source(file.name, Reading(), Limits()), file))
 
 
 def read_names(path: File) -> list[str]:

@@ -12,7 +12,7 @@ from survalid.reports.view import View
 def view(result: CutpointResult) -> View:
     """One marker gets its own answer, and several get a count of those that are prognostic."""
     if not result.markers:
-        reasons = [f" {row.marker}: {row.reason}" for row in result.skipped[:1]]
+        reasons = [f" {row.marker}: {row.reason}." for row in result.skipped[:1]]
         made = View(
             title=TITLE, verdict="negative", headline="".join(["No marker could be cut.", *reasons])
         )

@@ -39,28 +39,19 @@ LINE = 0.19
 STYLE: dict[Any, Any] = {
     "font.family": ["sans-serif", "DejaVu Sans"],
     "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
-    "font.size": 10,
     # A dollar sign in a gene's name is a dollar sign.
     "text.parse_math": False,
-    "text.usetex": False,
     "text.color": INK,
     "axes.edgecolor": INK,
     "axes.labelcolor": INK,
-    "axes.facecolor": "white",
-    "axes.grid": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.formatter.use_mathtext": False,
     "axes.formatter.useoffset": False,
     "xtick.color": INK,
     "ytick.color": INK,
     "lines.linewidth": 1.6,
     "lines.markersize": 5,
     "legend.frameon": False,
-    "figure.facecolor": "white",
-    "figure.autolayout": False,
-    "figure.constrained_layout.use": False,
-    "savefig.bbox": None,
     "svg.fonttype": "none",
     "svg.hashsalt": "survalid",
     # Journals refuse Type 3 fonts, the default.
@@ -93,10 +84,15 @@ def panel(figure: Figure, left: float, bottom: float, width: float, height: floa
     return axes
 
 
-def name(text: str, most: int = 32) -> str:
-    """A user's text as a label. A long one loses its middle, as names often differ at the end."""
-    text = printable(text)
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+def name(text: str, room: float) -> str:
+    """A user's text as a label within `room` inches. A long one loses its middle."""
+    whole = label = printable(text if len(text) < 400 else text[:200] + text[-200:])
+    kept = len(whole)
+    # No letter is wider than a line is high, which spares measuring a short name.
+    while len(label) * LINE > room and widest([label]) > room:
+        kept = kept * 4 // 5
+        label = f"{whole[: kept // 2]}…{whole[len(whole) - kept // 2 :]}"
+    return label
 
 
 def widest(texts: Iterable[str], *, bold: bool = False) -> float:

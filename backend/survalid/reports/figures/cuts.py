@@ -37,7 +37,7 @@ def cut_profile(
     handles += [axes.axvline(cut, color=INK, linewidth=1) for cut in cuts][:1]
     handles += [axes.axvspan(i.low, i.high, color=GREY, alpha=0.15, lw=0) for i in intervals][:1]
     axes.set_ylim(0, 1.1 * max(profile.threshold, profile.naive_threshold, *profile.chi_square))
-    axes.set(xlabel=f"Cut in {name(marker, 50)}", ylabel="Chi-square")
+    axes.set(xlabel=f"Cut in {name(marker, 4)}", ylabel="Chi-square")
     key(axes, handles, labels)
     return figure
 
@@ -55,6 +55,6 @@ def spline(fit: Spline, marker: str, cuts: Sequence[float]) -> Figure:
     marks = [axes.axvline(cut, color=INK, linewidth=1) for cut in cuts]
     guide(axes, y=1)
     ratio_ticks(axes.yaxis, low, high)
-    axes.set(xlabel=name(marker, 60), ylabel="Hazard ratio against the median")
+    axes.set(xlabel=name(marker, 4.4), ylabel="Hazard ratio against the median")
     key(axes, [line, band, marks[0]], ["Spline", "95% band", "Cut" if len(cuts) == 1 else "Cuts"])
     return figure

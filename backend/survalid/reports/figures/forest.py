@@ -25,7 +25,7 @@ _FARTHEST = 1000.0
 
 def forest(rows: Sequence[tuple[str, Interval, Look]], label: str, heading: str = "") -> Figure:
     """Pooled rows are diamonds, biased ones grey and hollow, and the one to quote is bold."""
-    names = [name(text, 40) for text, _, _ in rows]
+    names = [name(text, 2.4) for text, _, _ in rows]
     numbers = [f"{ratio(hr.estimate)} ({span(hr)})" for _, hr, _ in rows]
     left, right = widest(names, bold=True) + 0.2, widest([*numbers, "HR (95% CI)"], bold=True) + 0.2
     width = max(5.8, left + right + 2.6)
@@ -54,7 +54,7 @@ def forest(rows: Sequence[tuple[str, Interval, Look]], label: str, heading: str 
                 x, y, text, transform=place, ha=side, va="center", color=colour, weight=weight
             )
     top = 1 + 0.06 / height
-    axes.text(start, top, name(heading, 40), transform=axes.transAxes, weight="bold")
+    axes.text(start, top, name(heading, 3.4), transform=axes.transAxes, weight="bold")
     axes.text(end, top, "HR (95% CI)", transform=axes.transAxes, ha="right", weight="bold")
     guide(axes, x=1)
     axes.set_xscale("log")

@@ -124,7 +124,7 @@ def _pilot_range(axes: Axes, result: SampleSizeResult) -> list[Artist]:
 
 def scenarios(plans: Sequence[Scenario], target: float | None) -> Figure:
     """A curve for each alternative; the main plan's is the thick one."""
-    labels = [name(plan.label, 48) + (f": {plan.n:,}" if plan.n else "") for plan in plans]
+    labels = [name(plan.label, 3.9) + (f": {plan.n:,}" if plan.n else "") for plan in plans]
     figure, axes = _frame(labels, target, "Patients")
     handles: list[Artist] = []
     for plan, colour, dash, mark in zip(

@@ -76,7 +76,7 @@ def _name(axes: Axes, points: list[tuple[str, float, float]], column: float, top
         level = min(y, level - 0.055 * top)
         axes.plot(np.exp([x, 0.98 * column]), [y, level], color=GREY, linewidth=0.5, zorder=1)
         side = "left" if column > 0 else "right"
-        axes.text(math.exp(column), level, name(text, 16), ha=side, va="center", size=8.5)
+        axes.text(math.exp(column), level, name(text, 1.2), ha=side, va="center", size=8.5)
 
 
 def p_histogram(rows: Rows) -> Figure:

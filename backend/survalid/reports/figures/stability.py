@@ -13,7 +13,7 @@ from survalid.reports.words import percent
 
 def gene_map(genes: Sequence[Frequency], folds: int) -> Figure:
     """A row for each gene and a column for each fold; the final signature's genes are bold."""
-    labels = [name(gene.feature, 26) for gene in genes]
+    labels = [name(gene.feature, 1.9) for gene in genes]
     left, right = widest(labels, bold=True) + 0.2, 0.7
     height = 0.2 * max(len(genes), 3)
     figure, axes = canvas(height, left=left, right=right, top=0.3)

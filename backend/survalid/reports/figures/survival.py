@@ -35,9 +35,9 @@ def kaplan_meier(
 
     `ranges` says in the legend which values each group holds.
     """
-    labels = [name(curve.label, 24) for curve in curves]
+    labels = [name(curve.label, 1.6) for curve in curves]
     legend = [f"{a} ({b})" for a, b in zip(labels, ranges, strict=True)] if ranges else labels
-    titles = [line for line in ((name(heading, 50), "bold"), (remark, "normal")) if line[0]]
+    titles = [line for line in ((name(heading, 4.4), "bold"), (remark, "normal")) if line[0]]
     ticks, height = curves[0].ticks, 2.8
     first = widest(f"{curve.at_risk[0]:,}" for curve in curves)
     left = max(0.75, widest(labels) + first / 2 + 0.25)

@@ -43,7 +43,8 @@ def view(result: MarkerSizeResult) -> View:
                 "power",
                 "Power by number of patients",
                 "The share of simulated studies in which the marker was significant after "
-                f"allowing for the search, beside Schoenfeld's formula. {design.error_bars(result)}",
+                "allowing for the search, beside Schoenfeld's formula. "
+                + design.error_bars(result),
                 "power:power_curve",
                 result,
             )

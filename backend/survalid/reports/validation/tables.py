@@ -21,15 +21,9 @@ def signature_table(result: ValidationResult) -> Table:
         for name, coefficient in result.signature.items()
     ]
     lines.sort(key=lambda line: -abs(line[1] * (line[2] or 1)))
-    lines += [
-        (
-            term.name if term.level is None else f"{term.name}={term.level}",
-            term.coefficient,
-            None,
-            None,
-        )
-        for term in (file.covariates if file else [])
-    ]
+    for column in file.covariates if file else []:
+        terms = [f"{column.name}={level}" for level in column.levels[1:]] or [column.name]
+        lines += [(t, b, None, None) for t, b in zip(terms, column.coefficients, strict=True)]
     return table(
         "signature",
         "The final signature",

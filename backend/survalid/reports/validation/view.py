@@ -23,6 +23,9 @@ def view(result: ValidationResult) -> View:
     spec, alpha = result.spec, result.spec.validation.alpha
     test = count(result.permutations, "permutation") if result.test == "permutation" else "log-rank"
     horizon = accuracy.when(result, result.horizon) if result.horizon else None
+    scores = accuracy.scores_table(result.scores, "From a model that did not see them.", horizon)
+    # Reports are passed around, and this one needs no patient's id.
+    scores.in_report = False
     return View(
         title="Does my signature hold?",
         verdict="positive" if result.validated and not _backwards(result) else "negative",
@@ -40,7 +43,7 @@ def view(result: ValidationResult) -> View:
             *accuracy.horizon_tables(result),
             folds_table(result),
             *stability.tables(result),
-            accuracy.scores_table(result.scores, "From a model that did not see them.", horizon),
+            scores,
         ],
         methods=_methods(result),
     )
