@@ -19,16 +19,20 @@ def zeros(x):
     return np.where(x > 0.524, x, 0)
 
 
+def skewed(x):
+    return np.exp(2 * x)
+
+
 def noise(rng, marker=lambda rng: rng.normal(size=N), **rules):
     return marker(rng), Design.of(*outcomes(rng, np.full(N, 0.1)), Rules(**rules))
 
 
-def follower(rng, link, effect, tied=False):
+def follower(rng, link, effect, scale=lambda x: x):
     """A marker that tells nothing beyond a prognostic covariate."""
     z = rng.normal(size=N)
     x = (link(z) + rng.normal(size=N)) / np.sqrt(2)
     design = Design.of(*outcomes(rng, 0.1 * np.exp(effect(z))), Rules(), covariates=z[None])
-    return zeros(x) if tied else x, design
+    return scale(x), design
 
 
 def batches(rng):
@@ -54,7 +58,8 @@ SETTINGS = {
     "Three groups": lambda rng: noise(rng, groups=3),
     "Follows a covariate in a straight line": lambda rng: follower(rng, line, line),
     "Follows a covariate in a curve": lambda rng: follower(rng, lambda z: 2 * curve(z), curve),
-    "Follows a covariate, with 70% zeros": lambda rng: follower(rng, line, line, tied=True),
+    "Follows a covariate, with 70% zeros": lambda rng: follower(rng, line, line, zeros),
+    "Follows a covariate, on a skewed scale": lambda rng: follower(rng, line, line, skewed),
     "Follows the centre, which is a stratum": batches,
 }
 

@@ -22,7 +22,7 @@ from survalid.survival.splines import spline_basis, spline_knots, with_splines
 @pytest.mark.parametrize("covariates", [0, 1])
 def test_firth_fit_and_profile_interval_agree_with_firthmodels(covariates):
     time, event = np.arange(1.0, 17), np.ones(16, dtype=bool)
-    z, high = (np.arange(16.0) % 3)[None][:covariates], 1.0 * (time <= 8)
+    z, high = (1.0 * (np.arange(16) % 3 == 0))[None][:covariates], 1.0 * (time <= 8)
     fit, firth = fit_at(high[None], np.zeros((1, 1)), Design.of(time, event, Rules(), covariates=z))
     oracle = FirthCoxPH(backend="numpy", gtol=1e-9, xtol=1e-9, max_iter=500)
     oracle.fit(np.vstack([z, high]).T, (event, time))
@@ -64,9 +64,11 @@ def test_the_spline_terms_span_the_natural_cubic_splines():
     assert np.diff(beyond, 2) == pytest.approx(0, abs=1e-9)
 
 
-def test_codes_stay_as_they_are_and_a_mostly_zero_measurement_still_bends():
+def test_a_grade_or_a_mostly_zero_measurement_can_still_bend():
     i = np.arange(100.0)
-    assert with_splines(np.array([i % 3])).shape == (1, 100)
+    for levels in (2, 3, 4):
+        terms = with_splines(np.array([i % levels]))
+        assert len(terms) == np.linalg.matrix_rank(terms) == levels - 1
     assert np.linalg.matrix_rank(with_splines(np.array([np.maximum(i - 70, 0)]))) == 3
 
 

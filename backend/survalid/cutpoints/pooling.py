@@ -71,6 +71,13 @@ def stouffer(z: Floats) -> tuple[Floats, Floats]:
     return combined, np.minimum(np.log(2) + log_ndtr(-np.abs(combined)), 0)
 
 
+def lopsided(patients: Ints, cuttable: Bools) -> Bools:
+    """Whether each marker's candidate cuts lie mostly on one side."""
+    middle = cuttable @ np.arange(cuttable.shape[1]) / np.maximum(cuttable.sum(axis=1), 1)
+    uneven: Bools = np.abs(middle - patients / 2) > _LOPSIDED * patients
+    return uneven
+
+
 def drifts(values: Floats, cuttable: Bools, design: Design, key: int, permutations: int) -> Floats:
     """Each marker's mean signed z* when it has no effect, for Stouffer's sum to take off.
 
@@ -78,9 +85,7 @@ def drifts(values: Floats, cuttable: Bools, design: Design, key: int, permutatio
     either side, but not with, say, 70% zeros, and the excess grows with the number of cohorts.
     """
     out, patients = np.zeros(len(values)), np.isfinite(values).sum(axis=1)
-    middle = cuttable @ np.arange(design.n + 1) / np.maximum(cuttable.sum(axis=1), 1)
-    lopsided = np.abs(middle - patients / 2) > _LOPSIDED * patients
-    for row in np.flatnonzero(lopsided | bool(design.rules.fixed)):
+    for row in np.flatnonzero(lopsided(patients, cuttable) | bool(design.rules.fixed)):
         search = Search(values[row], design)
         if search.possible:
             signed = search.signed_null(key, permutations)

@@ -6,15 +6,13 @@ from survalid.arrays import Floats
 
 # Harrell's places for four knots.
 _QUANTILES = (0.05, 0.35, 0.65, 0.95)
-# With fewer distinct values than this, a covariate is a code or a grade and stays as it is.
-_FEWEST_VALUES = 5
 
 
 def spline_knots(x: Floats) -> Floats:
-    """Four knots for complete values, or none where a straight line must do."""
+    """Four knots for complete values. A grade gets one at each value, and a yes or no gets none."""
     distinct = np.unique(x)
-    if len(distinct) < _FEWEST_VALUES:
-        return np.empty(0)
+    if len(distinct) <= len(_QUANTILES):
+        return distinct if len(distinct) > 2 else np.empty(0)
     knots = np.quantile(x, _QUANTILES)
     # Heavy ties put several knots on one value.
     return knots if (np.diff(knots) > 0).all() else np.quantile(distinct, _QUANTILES)
@@ -31,6 +29,6 @@ def spline_basis(x: Floats, knots: Floats) -> Floats:
 
 
 def with_splines(covariates: Floats) -> Floats:
-    """Covariates x patients, with each continuous one replaced by its spline terms."""
+    """Covariates x patients, with each that has over two values replaced by its spline terms."""
     terms = [spline_basis(row, spline_knots(row)) for row in covariates]
     return np.vstack(terms) if terms else covariates

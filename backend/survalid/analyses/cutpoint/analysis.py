@@ -85,7 +85,8 @@ class Cutpoint(Analysis[CutpointSpec, CutpointResult]):
 
     @cached_property
     def _own_shares(self) -> list[float | None]:
-        return [costs.own_share(part) if self.scan else None for part in self.parts]
+        pooled = len(self.cohorts) > 1
+        return [costs.own_share(part, pooled) if self.scan else None for part in self.parts]
 
     def plan(self, done: Sequence[Chunk]) -> list[Task]:
         if not done:

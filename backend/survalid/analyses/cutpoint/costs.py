@@ -8,6 +8,7 @@ import numpy as np
 from survalid.analyses.cutpoint.parts import Part
 from survalid.analyses.cutpoint.spec import CutpointSpec
 from survalid.cutpoints.null import ENOUGH_HITS, FEWEST_PARTICLES, tail_seconds
+from survalid.cutpoints.pooling import lopsided
 from survalid.cutpoints.scan import FIRST_PERMUTATIONS, Source, sources
 
 _CHUNK_SECONDS = 0.7
@@ -26,12 +27,13 @@ def most_markers(part: Part) -> int:
     return max(1, min(8000 // part.design.rules.groups, 2_000_000 // part.design.n))
 
 
-def own_share(part: Part) -> float:
-    """The share of a scan's markers that need a null of their own, from a sample of them."""
+def own_share(part: Part, pooled: bool) -> float:
+    """The share of a scan's markers that need permutations of their own, from a sample of them."""
     rows = np.unique(np.linspace(0, len(part.markers) - 1, 64).astype(np.int64))
     ordered = np.sort(part.read(rows), axis=1)
     patients, cuttable = np.isfinite(ordered).sum(axis=1), part.design.rules.cuttable(ordered)
-    return float(np.mean(sources(patients, cuttable, part.design, part.shares_null) == Source.OWN))
+    own = sources(patients, cuttable, part.design, part.shares_null) == Source.OWN
+    return float(np.mean(own | (pooled & lopsided(patients, cuttable))))
 
 
 def first_look(part: Part, own: float | None) -> float:

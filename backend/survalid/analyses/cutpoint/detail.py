@@ -18,7 +18,7 @@ from survalid.survival.proportional import proportional_hazards_p
 from survalid.survival.splines import spline_basis, spline_knots
 
 _MOST_CUTS = 1000
-_SPLINE_EVENTS = 10
+_SPLINE_EVENTS, _SPLINE_VALUES = 10, 5
 
 
 def describe(
@@ -96,7 +96,7 @@ def _continuous(search: Search) -> Continuous | None:
 def _spline(search: Search, line: CoxFit) -> Spline | None:
     outcome, covariates = search.design.in_place, search.design.covariates
     knots, own = spline_knots(search.x), slice(len(covariates), None)
-    if not len(knots) or outcome.event.sum() < _SPLINE_EVENTS:
+    if len(np.unique(search.x)) < _SPLINE_VALUES or outcome.event.sum() < _SPLINE_EVENTS:
         return None
     fit = cox(np.vstack([covariates, spline_basis(search.x, knots)]), outcome)
     bends = int((~fit.dropped[own]).sum()) - 1

@@ -173,7 +173,7 @@ def _part(spec: CutpointSpec, rules: Rules, name: str | None, cohort: Cohort, at
     if terms >= events:
         where = "" if name is None else f" in {name!r}"
         raise InputError(
-            f"The covariates take {terms} terms (three for each measurement, one for each further "
+            f"The covariates take {terms} terms (up to three for a number, one for each further "
             f"category), but there are only {events} events{where}. Adjust for fewer",
             field="covariates",
         )
