@@ -37,6 +37,11 @@ def until(condition, seconds=120, pause=0.05):
     return value
 
 
+def connect(url, token=None):
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    return httpx2.Client(base_url=f"{url}/api/v1", headers=headers, timeout=240, trust_env=False)
+
+
 def finished(client, job_id, seconds=240):
     """A job, once it has ended."""
 
@@ -236,10 +241,7 @@ class Server(Survalid):
         return False
 
     def connect(self, token=None):
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
-        return httpx2.Client(
-            base_url=f"{self.url}/api/v1", headers=headers, timeout=300, trust_env=False
-        )
+        return connect(self.url, token)
 
     def add_user(self, name):
         self.admin("add-user", name, input=PASSWORD)

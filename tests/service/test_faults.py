@@ -99,13 +99,12 @@ def test_a_chunk_delivered_twice(cluster, gate):
     job = midway(client, gate)
     (process,) = map(psutil.Process, held(gate))
     process.suspend()
-    cluster.worker(concurrency=2)
+    cluster.worker(concurrency=TOY["chunks"])
     # Its lease runs out, and the same chunk starts elsewhere while the first copy is still alive.
-    until(lambda: "lease expired" in "".join(each.log.read_text() for each in cluster.members))
+    until(lambda: len(list(gate.glob(f"*-{TOY['chunks']}"))) == 2)
     process.resume()
     recovers(client, job, gate)
     assert frozen.stop() == 0
-    assert len(list(gate.glob(f"*-{TOY['chunks']}"))) == 2
 
 
 def test_an_upgrade(cluster, gate):

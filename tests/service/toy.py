@@ -71,7 +71,7 @@ class Toy(Analysis):
     def run(self, task):
         spec, index = self.spec, task.args["index"]
         if spec.gate and index >= spec.chunks:
-            Path(spec.gate, f"{os.getpid()}-{index}").touch()
+            Path(spec.gate, f"{os.getpid()}-{time.monotonic_ns()}-{index}").touch()
             while not Path(spec.gate, "open").exists():
                 time.sleep(0.02)
         if index == spec.chunks and spec.fault == "crash":

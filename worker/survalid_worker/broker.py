@@ -18,19 +18,22 @@ def celery_app(settings: Settings) -> Celery:
     url = settings.broker_url.get_secret_value() if settings.broker_url else _IN_MEMORY
     if urlsplit(url).scheme not in ("memory", "redis", "rediss"):
         raise InputError("SURVALID_BROKER_URL must be a redis:// or rediss:// URL")
-    options = {"socket_timeout": 5, "socket_connect_timeout": 2, "max_retries": 0}
     app = Celery("survalid", broker=url, set_as_current=False)
     app.set_default()  # A pool's threads look their task up in the default app.
+    if url == _IN_MEMORY:
+        app.conf.broker_transport_options = {"polling_interval": 0.02}
+    else:
+        # A busy worker must leave messages to idle ones. Free slots decide that, and not a count
+        # of unacknowledged messages: one acknowledgement lost with Redis would jam it for good.
+        app.conf.worker_disable_prefetch = True
+        app.conf.broker_transport_options = {"socket_timeout": 5, "socket_connect_timeout": 2}
     app.conf.update(
-        broker_transport_options={"polling_interval": 0.02} if url == _IN_MEMORY else options,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         task_default_queue="survalid",
         task_ignore_result=True,
         task_publish_retry=False,
-        # Together, these keep a busy worker from taking a message that an idle one could use.
-        task_acks_late=True,
-        worker_prefetch_multiplier=1,
+        worker_prefetch_multiplier=0,
         worker_enable_prefetch_count_reduction=False,
         worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_enable_remote_control=False,

@@ -11,12 +11,14 @@ from survalid.analyses.kinds import KINDS, analysis_type, parse_result
 from survalid.errors import InputError
 from survalid.limits import Limits
 from survalid.reports import export, html, render, views
+from survalid.reports.parts import figure
 from survalid.reports.view import View
 from survalid.settings import Settings
 from survalid.store import datasets, jobs, results
 from survalid.store.cache import DatasetCache, Recent
 from survalid.store.database import Database
 from survalid.store.errors import NotFound
+from survalid.survival.kaplan_meier import Curve
 from survalid.upkeep import every
 
 
@@ -105,6 +107,12 @@ def signature(settings: Settings, subject: Subject) -> bytes:
         raise NotFound("signature: only a validation job makes one")
     text: str = found.model_dump_json(indent=2)
     return text.encode()
+
+
+def survival_curve(curve: Curve, unit: str | None) -> bytes:
+    return render.image(
+        figure("outcome", "", "", "survival:kaplan_meier", [curve], unit, ""), "svg"
+    )
 
 
 def warm_up() -> None:

@@ -96,7 +96,8 @@ class JobInfo(Out):
     error: str | None
     estimate: float = Field(description="The cost, in seconds of one core.")
     datasets: list[str]
-    spec: dict[str, Any] = Field(description="With every default and the seed filled in.")
+    request: dict[str, Any] = Field(description="The spec as it was sent, with its seed.")
+    spec: dict[str, Any] = Field(description="The same with every default filled in.")
     version: str
     revision: int = Field(description="Grows with every change.")
     result_revision: int | None = Field(description="Changes with each partial or final result.")

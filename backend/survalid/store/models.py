@@ -168,7 +168,7 @@ class Job(Base):
     idempotency_key: Mapped[str | None]
     request_digest: Mapped[str]
     kind: Mapped[str]
-    request: Mapped[dict[str, Any]] = mapped_column(deferred=True, doc="As sent, with its seed.")
+    request: Mapped[dict[str, Any]] = mapped_column(doc="As sent, with its seed.")
     spec: Mapped[dict[str, Any]] = mapped_column(doc="With everything inferred filled in.")
     datasets: Mapped[list[str]]
     version: Mapped[str]

@@ -63,11 +63,9 @@ def markers(
 ) -> Listing:
     """A scan's rows, each with its position in the result as `row`."""
     column = MarkerRow.position if key == "row" else getattr(MarkerRow, key)
-    order = [(column.desc() if descending else column.asc()).nulls_last()]
-    if key in ("p", "q"):
-        # Permutation p-values tie at their floor.
-        order += [MarkerRow.p, MarkerRow.chi_square.desc()]
-    query = select(MarkerRow).filter_by(job_id=job_id).order_by(*order, MarkerRow.position)
+    order = (column.desc() if descending else column.asc()).nulls_last()
+    # Ties, as at the floor of p, keep the result's order.
+    query = select(MarkerRow).filter_by(job_id=job_id).order_by(order, MarkerRow.position)
     if search:
         query = query.where(MarkerRow.marker.icontains(search, autoescape=True))
     rows, total = db.listing(query, window)

@@ -4,11 +4,12 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Annotated
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import ValidationError
 
-from survalid.api import openapi, uploads
+from survalid.api import openapi, rendering, uploads
 from survalid.api.access import EditDataset, Me, ReadDataset
 from survalid.api.context import Context, Ctx
 from survalid.api.schemas import (
@@ -19,7 +20,6 @@ from survalid.api.schemas import (
     Page,
     Paging,
     Search,
-    read_json,
 )
 from survalid.datasets import example
 from survalid.datasets.ref import FILE_FIELDS, DatasetRef
@@ -109,22 +109,37 @@ def delete_dataset(ctx: Ctx, caller: Me, row: EditDataset) -> None:
 @router.get("/{dataset_id}/summary")
 async def summarise_dataset(ctx: Ctx, caller: Me, row: ReadDataset) -> Summary:
     """Its columns, how patients were matched, and the outcome that would be inferred."""
-    return await ctx.slowly(lambda: _summary(ctx, caller.actor, row, None))
+    return await ctx.slowly(lambda: _summary(ctx, caller.actor, row, "{}"))
 
 
 @router.post("/{dataset_id}/summary", openapi_extra=openapi.CHOICES, max_body_size=2**20)
 async def preview_outcome(ctx: Ctx, caller: Me, row: ReadDataset, request: Request) -> Summary:
     """The summary under given choices. One that cannot work is told in `outcome.problem`."""
+    choices = await request.body()
+    return await ctx.slowly(lambda: _summary(ctx, caller.actor, row, choices))
+
+
+@router.get("/{dataset_id}/outcome.svg", **openapi.file_of("svg"))
+async def draw_outcome(
+    ctx: Ctx,
+    caller: Me,
+    row: ReadDataset,
+    choices: Annotated[str, Query(description="The fields of a spec's dataset, as JSON.")] = "{}",
+) -> Response:
+    """The Kaplan-Meier curve of all patients, under given choices."""
+    outcome = (await ctx.slowly(lambda: _summary(ctx, caller.actor, row, choices))).outcome
+    if outcome.curve is None:
+        raise InputError(outcome.problem or "There is no outcome", field=outcome.problem_field)
+    unit = outcome.choice.get("time_unit")
+    drawn = await ctx.painters.run(rendering.survival_curve, outcome.curve, unit)
+    return Response(drawn, media_type="image/svg+xml")
+
+
+def _summary(ctx: Context, actor: audit.Actor, row: StoredDataset, choices: str | bytes) -> Summary:
     try:
-        ref = DatasetRef.model_validate(await read_json(request))
+        ref = DatasetRef.model_validate_json(choices)
     except ValidationError as error:
         raise InputError("These are not the fields of a spec's dataset") from error
-    return await ctx.slowly(lambda: _summary(ctx, caller.actor, row, ref))
-
-
-def _summary(
-    ctx: Context, actor: audit.Actor, row: StoredDataset, ref: DatasetRef | None
-) -> Summary:
     audit.record_download(ctx.db, actor, row.project_id, row.id, "summary")
     return summarise(ctx.datasets.get(row.id), ref)
 

@@ -6,13 +6,17 @@ from typing import Annotated, Any, Literal
 
 from anyio import to_thread
 from fastapi import APIRouter, Depends, Path, Query, Response
+from pydantic import BaseModel, Field
 
+from survalid.analyses.cutpoint.result import MarkerRow
+from survalid.analyses.cutpoint.spec import CutpointSpec
 from survalid.api import openapi, rendering
 from survalid.api.access import Me, ReadJob
 from survalid.api.context import Ctx
 from survalid.api.schemas import Page, Paging, Search
+from survalid.reports.cutpoint.tables import markers_table
 from survalid.reports.export import MEDIA_TYPES
-from survalid.reports.view import View
+from survalid.reports.view import Table, View
 from survalid.store import audit, results
 from survalid.store.errors import Conflict
 
@@ -122,18 +126,42 @@ async def get_signature(out: Outlet) -> Response:
     return await out.send("signature.json", rendering.signature, attach=True)
 
 
-@router.get("/markers")
-def list_markers(
+def _markers(
     out: Outlet,
     window: Paging,
     q: Search = "",
     sort: results.SortKey = "p",
     descending: bool = False,
 ) -> Page[dict[str, Any]]:
-    """A scan's rows, each with its place in the result as `row`."""
     out.release("markers")
     found = results.markers(out.ctx.db, out.job.id, q, sort, descending, window)
     return Page[dict[str, Any]].of(found, window)
+
+
+Markers = Annotated[Page[dict[str, Any]], Depends(_markers)]
+
+
+class MarkerTable(BaseModel):
+    table: Table | None = Field(description="Null when no marker matches.")
+    rows: list[int] = Field(description="The `row` of each of its lines.")
+    total: int
+
+
+@router.get("/markers")
+async def list_markers(page: Markers) -> Page[dict[str, Any]]:
+    """A scan's rows, each with its place in the result as `row`."""
+    return page
+
+
+@router.get("/markers/table")
+def tabulate_markers(job: ReadJob, page: Markers) -> MarkerTable:
+    """The same rows, worded and rounded for people to read. A table has at most 25."""
+    if not page.items:
+        return MarkerTable(table=None, rows=[], total=page.total)
+    fixed = bool(CutpointSpec.model_validate(job.spec).fixed_cuts)
+    table = markers_table([MarkerRow.model_validate(row) for row in page.items], fixed=fixed)
+    rows = [row["row"] for row in page.items[: len(table.rows)]]
+    return MarkerTable(table=table, rows=rows, total=page.total)
 
 
 @router.get("/markers/{row}/view", response_model=View)

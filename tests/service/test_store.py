@@ -1,0 +1,178 @@
+"""The queue's rules, its quotas and the migrations, on both databases and with no processes."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+from sqlalchemy import MetaData, func, insert, select, text
+
+from survalid.analyses.base import Task
+from survalid.datasets.example import dataset as example
+from survalid.errors import InputError
+from survalid.settings import Settings
+from survalid.store import accounts, datasets, jobs, migrations, projects, queue, recovery
+from survalid.store.audit import Actor
+from survalid.store.cache import DatasetCache
+from survalid.store.dataset_files import write_files
+from survalid.store.errors import OverQuota
+from survalid.store.models import Base, Job, Piece, StoredDataset
+
+OUTPUT = {"x": np.array(1.0)}
+
+
+@pytest.fixture
+def db(empty):
+    migrations.upgrade(empty)
+    return empty
+
+
+class Person:
+    def __init__(self, db, name, **settings):
+        user = accounts.add_user(db, name, None)
+        self.db, self.actor, self.settings = db, Actor(user.id, name), Settings(**settings)
+        (self.project,) = projects.roles(db, user.id)
+
+    def submit(self, chunks, key=None):
+        """A job of so many one-second chunks."""
+        job = Job(project_id=self.project, kind="toy", estimate=chunks, datasets=[])
+        job.request, job.spec, job.request_digest, job.idempotency_key = {}, {}, "", key
+        return jobs.submit(self.db, self.settings, self.actor, job).id
+
+    def store(self, folder):
+        row = StoredDataset(project_id=self.project, name="x", files={}, example=False)
+        write_files(example(), folder)
+        datasets.save(self.db, self.settings, self.actor, row, folder)
+        return row
+
+
+def serve(db, chunks):
+    """Act as a worker for so many chunks, and return their jobs."""
+    served = []
+    while len(served) < chunks:
+        lease = queue.claim(db, 60)
+        if lease.task:
+            queue.add_output(db, lease, 1, OUTPUT)
+            served.append(lease.job_id)
+        elif lease.position == 0:
+            count = int(jobs.get(db, lease.job_id).estimate)
+            queue.add_round(db, lease, 0, [Task(step="x", seconds=1)] * count)
+    return served
+
+
+def test_users_take_equal_turns_however_many_jobs_they_queue(db):
+    ann, bob = Person(db, "ann"), Person(db, "bob")
+    for _ in range(5):
+        ann.submit(50)
+    serve(db, 10)  # Bob earns no credit for coming late.
+    his = bob.submit(50)
+    assert serve(db, 20).count(his) == 10
+
+
+def test_a_small_job_overtakes_a_backlog_even_its_owners(db):
+    ann = Person(db, "ann")
+    ann.submit(200)
+    serve(db, 3)
+    small = ann.submit(2)
+    assert serve(db, 2) == [small, small]
+
+
+def test_a_flood_of_small_jobs_does_not_starve_a_long_one(db):
+    long = Person(db, "ann").submit(200)
+    bob = Person(db, "bob")
+    for _ in range(20):
+        bob.submit(2)
+    assert long in serve(db, 35)
+
+
+def test_racing_workers_never_share_a_step(db):
+    Person(db, "ann").submit(41)
+    serve(db, 1)
+    with ThreadPoolExecutor(8) as pool:
+        leases = list(pool.map(lambda _: queue.claim(db, 60), range(48)))
+    assert sorted(lease.position for lease in leases if lease) == list(range(2, 42))
+
+
+def test_racing_submissions_with_one_key_make_one_job(db):
+    ann = Person(db, "ann")
+    with ThreadPoolExecutor(8) as pool:
+        assert len(set(pool.map(lambda _: ann.submit(1, key="k"), range(8)))) == 1
+
+
+def test_an_output_is_written_only_under_the_current_lease(db):
+    job = Person(db, "ann").submit(2)
+    serve(db, 1)
+    stale = queue.claim(db, -1)
+    recovery.free_leases(db)
+    fresh = queue.claim(db, 60)
+    with pytest.raises(queue.LeaseLost):
+        queue.add_output(db, stale, 1, {"x": np.array(-1.0)})
+    queue.add_output(db, fresh, 1, OUTPUT)
+    with pytest.raises(queue.LeaseLost):
+        queue.add_output(db, fresh, 1, OUTPUT)
+    assert [chunk.output["x"] for chunk in queue.finished_chunks(db, job)] == [1, 1]
+
+
+def test_quotas_refuse_by_name_and_free_up(db, tmp_path):
+    ann = Person(db, "ann", max_queued_jobs=2, max_queued_seconds=100, max_stored_bytes=1000)
+    first = ann.submit(90)
+    with pytest.raises(OverQuota, match="SURVALID_MAX_QUEUED_SECONDS"):
+        ann.submit(20)
+    ann.submit(1)
+    with pytest.raises(OverQuota, match="SURVALID_MAX_QUEUED_JOBS"):
+        ann.submit(1)
+    jobs.cancel(db, ann.actor, first)
+    ann.submit(20)
+    with pytest.raises(OverQuota, match="SURVALID_MAX_STORED_BYTES"):
+        ann.store(tmp_path)
+
+
+def test_a_dataset_comes_back_whole_from_its_pieces_and_a_torn_copy(db, tmp_path, monkeypatch):
+    monkeypatch.setattr(datasets, "PIECE_BYTES", example().values.nbytes // 3)
+    ann = Person(db, "ann", data_dir=tmp_path / "data")
+    row = ann.store(tmp_path)
+    with db.read() as session:
+        assert session.scalar(select(func.count()).where(Piece.part == "values.npy")) == 4
+    DatasetCache(db, ann.settings).get(row.id)
+    (tmp_path / "data" / "cache" / row.id / "values.npy").write_bytes(b"torn")
+    copy = DatasetCache(db, ann.settings).get(row.id)
+    np.testing.assert_array_equal(copy.values, example().values)
+    assert copy.to_json() == example().to_json()
+
+
+def test_the_migrations_build_the_schema_of_the_models(db):
+    with db.read() as session:
+        context = MigrationContext.configure(session.connection(), opts={"compare_type": True})
+        assert compare_metadata(context, Base.metadata) == []
+
+
+def contents(db):
+    tables = MetaData()
+    tables.reflect(db.engine, only=lambda name, _: name != "alembic_version")
+    with db.read() as session:
+        rows = {t.name: session.execute(select(t)).mappings().all() for t in tables.sorted_tables}
+    return tables, rows
+
+
+@pytest.mark.parametrize("revision", migrations.revisions())
+def test_every_schema_upgrades_with_its_data(empty, revision):
+    migrations.upgrade(empty, revision)
+    samples = {str: "x", int: 1, float: 1.5, bool: True, bytes: b"\0\1"}
+    with empty.engine.begin() as connection:
+        for table in contents(empty)[0].sorted_tables:
+            row = {c.name: samples.get(c.type.python_type, {"a": [1]}) for c in table.columns}
+            connection.execute(insert(table), row)
+    before = contents(empty)[1]
+    migrations.upgrade(empty)
+    after = contents(empty)[1]
+    assert migrations.current(empty) == migrations.revisions()[-1]
+    for name, (row,) in before.items():
+        assert {column: after[name][0][column] for column in row} == dict(row)
+
+
+def test_a_newer_database_is_left_alone(db):
+    with db.write() as session:
+        session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(InputError, match="newer release"):
+        migrations.upgrade(db)
