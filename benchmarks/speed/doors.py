@@ -201,21 +201,23 @@ def section():
         return f"""
 ## Start-up, Python, the command line and reports
 
-Each command is a new process, timed from start to exit. The three first runs share one empty cache, in
-the order shown.
+Each command is a new process, timed from start to exit. The three first runs share one empty
+cache, in the order shown.
 
 {start_up(shell)}
 
-The data are synthetic, and there is one worker. Python starts from a DataFrame. The command line is
+The data are synthetic, with one worker. Python starts from a DataFrame. The command line is
 timed once, and includes starting up and reading a CSV file. The peers fit two groups' curves, the
-log-rank test, a Cox model and the concordance. For a fixed cut Survalid also fits the median split, a
-line and a spline and tests proportional hazards; for scoring it adds the AUC and the calibration
-slope. Other sections compare the searches and simulations with R.
+log-rank test, a Cox model and the concordance.
+For a fixed cut, Survalid's p comes from 10,000
+permutations and their tail where the peers' is asymptotic, and it also fits a spline and tests
+proportional hazards. For scoring it adds the AUC and the calibration slope. Other sections compare
+the searches and simulations with R.
 
 {jobs(shell)}
 
-Figures are drawn from finished estimates, with bands, censoring marks and numbers at risk. PNG is at
-300 dots an inch.
+Figures are drawn from finished estimates, with bands, censoring marks and numbers at risk. PNG is
+at 300 dots an inch.
 
 {outputs(shell)}
 """

@@ -69,17 +69,14 @@ def validating(model: ModelSpec, validation: ValidationScheme, *, added_value: b
         )
     shuffles = count(validation.permutations, "permutation")
     level = setting(validation.alpha)
-    scheme = f"The signature was validated by {schemes[validation.scheme]}{repeats}."
-    if added_value:
-        return (
-            f"{scheme} What the features added was measured by the gain in held-out log partial "
-            f"likelihood over the covariates alone, and tested at the {level} level by repeating "
-            f"the whole procedure in {shuffles} of the features' residuals on the covariates."
-        )
+    residuals = " of the features' residuals on the covariates" * added_value
     return sentences(
-        scheme,
+        f"The signature was validated by {schemes[validation.scheme]}{repeats}.",
         f"{judged}, {'one' if validation.sides == 1 else 'two'}-sided at the {level} level.",
-        permutes(validation)
-        and f"Its p-value came from repeating the whole procedure in {shuffles} "
+        (permutes(validation) or added_value)
+        and f"Its p-value came from repeating the whole procedure in {shuffles}{residuals} "
         "(Pang and Jung, 2013).",
+        added_value
+        and "The same permutations tested the gain in held-out log partial likelihood over the "
+        "covariates alone.",
     )

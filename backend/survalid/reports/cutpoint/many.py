@@ -110,7 +110,7 @@ def _figures(result: CutpointResult, ranked: Sequence[Row]) -> list[Figure]:
         spread = figure(
             "p-values",
             "The spread of p-values",
-            "With no prognostic marker the bars are level. A peak at the left suggests real signal.",
+            "With no prognostic marker the bars are level. A peak at the left suggests some.",
             "scan:p_histogram",
             ranked,
         )

@@ -5,6 +5,9 @@ from survalid.analyses.cutpoint.spec import CutpointSpec, MinGroup
 from survalid.reports.study import preparation, software
 from survalid.reports.words import count, exact, sentences, series, setting
 
+_TAIL_HITS = 20
+"""With fewer hits among the permutations, p comes from the tail."""
+
 
 def methods(result: CutpointResult, details: list[MarkerDetail]) -> str:
     """What was done, from the settings and from which fits and checks were made."""
@@ -17,7 +20,9 @@ def methods(result: CutpointResult, details: list[MarkerDetail]) -> str:
         f"We related {what} to outcome in {sum(each.patients for each in counted):,} patients with "
         f"{count(sum(each.events for each in counted), 'event')}.",
         preparation([spec.dataset, *(spec.datasets or {}).values()]),
-        _fixed(spec) if spec.fixed_cuts else _search(spec, result),
+        _fixed(spec) if spec.fixed_cuts else _search(spec),
+        _test(result),
+        _estimates(spec),
         bool(spec.strata) and f"Tests and fits were stratified by {series(spec.strata_columns)}.",
         any(row.firth or row.median_firth for row in rows)
         and "Where the likelihood had no finite maximum we used Firth's penalty (Heinze and "
@@ -52,43 +57,61 @@ def smallest_group(rule: MinGroup) -> str:
 def _fixed(spec: CutpointSpec) -> str:
     where = " and ".join(map(exact, spec.fixed_cuts))
     scale = "the quantile " * (spec.cut_scale == "quantile")
-    adjusted = f", adjusted for {series(spec.covariates, 50)}" * bool(spec.covariates)
     return (
         f"Patients were divided at {scale}{where}, fixed in advance, with values equal to a cut in "
-        f"the lower group. Hazard ratios came from Cox regression with Efron's handling of ties"
-        f"{adjusted}."
+        f"the lower group, and the groups were compared by {_statistic(spec)}."
     )
 
 
-def _search(spec: CutpointSpec, result: CutpointResult) -> str:
+def _statistic(spec: CutpointSpec) -> str:
     if spec.covariates:
-        statistic = f"the score test from a Cox model of {series(spec.covariates, 50)}"
-    elif spec.statistic == "maxstat":
-        statistic = "the standardised log-rank score statistic (Hothorn and Lausen, 2003)"
-    else:
-        statistic = "the log-rank statistic"
+        return (
+            f"the score test in a Cox model of {series(spec.covariates, 50)} (measurements as "
+            "restricted cubic splines)"
+        )
+    if spec.statistic == "maxstat":
+        return "the standardised log-rank score statistic (Hothorn and Lausen, 2003)"
+    return "the log-rank statistic"
+
+
+def _search(spec: CutpointSpec) -> str:
+    return (
+        f"The {'cut' if spec.groups == 2 else 'pair of cuts'} was chosen to maximise "
+        f"{_statistic(spec)}, among those that left each group at least "
+        f"{smallest_group(spec.min_group)}."
+    )
+
+
+def _test(result: CutpointResult) -> str:
+    spec = result.spec
     return sentences(
-        f"The {'cut' if spec.groups == 2 else 'pair of cuts'} was chosen to maximise {statistic}, "
-        f"among those that left each group at least {smallest_group(spec.min_group)}.",
-        f"The p-value was obtained by repeating the whole search in {spec.permutations:,} "
-        "permutations"
+        f"The p-value came from {'' if spec.fixed_cuts else 'repeating the whole search in '}"
+        f"{spec.permutations:,} permutations"
         + " of the marker's residuals on the covariates" * bool(spec.covariates)
         + ".",
         any(row.permutations < spec.permutations for row in result.markers)
         and "Permutation stopped early for markers that were clearly not significant.",
-        any(row.p < 20 / spec.permutations for row in result.markers)
-        and "P-values too small for that number were estimated from the tail of the permutation "
-        "distribution, down to 1e-9.",
+        any(row.p < _TAIL_HITS / spec.permutations for row in result.markers)
+        and "Smaller p-values than these could resolve were estimated by multilevel splitting, "
+        "down to 1e-9.",
+    )
+
+
+def _estimates(spec: CutpointSpec) -> str:
+    factor = (
+        "the ratio of the normal deviate of the permutation p-value to the observed maximal deviate"
+        if spec.groups == 2
+        else "the square root of the ratio of the chi-square that matches the permutation p-value "
+        "to the observed one"
+    )
+    return sentences(
         "Hazard ratios came from Cox regression with Efron's handling of ties"
         + ", adjusted for the same covariates" * bool(spec.covariates)
         + ".",
-        "To correct for the search, the log hazard ratio was multiplied by the ratio of the normal "
-        "deviate of the permutation p-value to the observed maximal deviate, capped at 1,"
-        if spec.groups == 2
-        else "To correct for the search, each log hazard ratio was multiplied by the square root "
-        "of the ratio of the chi-square matching the permutation p-value to the observed one,",
-        "and its interval kept its width. This modifies the test-based method (Ognibene et al., "
-        "2023).",
+        not spec.fixed_cuts
+        and f"To correct for the search, each log hazard ratio was multiplied by {factor}, capped "
+        "at 1, and its interval kept its width; this is a modification of the test-based method "
+        "(Ognibene et al., 2023).",
     )
 
 
@@ -103,6 +126,7 @@ def _pooling(spec: CutpointSpec) -> str:
             if spec.fixed_cuts
             else ", at one within-cohort quantile that was searched for and corrected likewise."
         ),
+        "Its interval was widened for the variation between cohorts.",
         f"The cohorts' own estimates were also pooled with random effects "
         f"({variance[spec.pooling.method]})"
         + ", with intervals widened for few cohorts (Knapp and Hartung, 2003)"

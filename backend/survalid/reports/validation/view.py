@@ -89,6 +89,17 @@ def _notes(result: ValidationResult) -> list[str]:
                 and f"It is the smallest that {result.permutations:,} permutations can give.",
             )
         )
+    if added := result.added_value:
+        notes.append(
+            sentences(
+                f"The genes change the held-out log likelihood by {added.gain:+.1f}; against genes "
+                f"that say nothing new, {p_phrase(added.p, result.spec.validation.alpha)}.",
+                result.validated
+                and added.gain <= 0
+                and "They carry information, but this model does not turn it into better "
+                "predictions.",
+            )
+        )
     if not result.validated:
         notes.append(
             f"With {count(result.events, 'event')} among {count(result.features, 'feature')}, a "
@@ -106,7 +117,7 @@ def _notes(result: ValidationResult) -> list[str]:
 def _figures(result: ValidationResult) -> list[Figure]:
     added, made = result.added_value, []
     if result.curves:
-        name = "Added value: p" if added else f"{result.test.capitalize()} p"
+        name = "Permutation p for the genes" if added else f"{result.test.capitalize()} p"
         made.append(
             figure(
                 "survival",
@@ -119,20 +130,23 @@ def _figures(result: ValidationResult) -> list[Figure]:
                 p_phrase(result.p, result.spec.validation.alpha, name),
             )
         )
-    null = added.null if added else result.null
-    if null and sum(null.counts):
-        made.append(
-            figure(
-                "permutations",
-                "The result against shuffled data",
-                "The whole procedure was repeated on each permutation. The further the line lies "
-                "beyond the bars, the stronger the evidence.",
-                "prediction:permutation_null",
-                null,
-                added.gain if added else result.statistic,
-                "Gain in log partial likelihood" if added else "Cross-validated statistic (z)",
-            )
+    tests = [("permutations", "statistic", result.null, result.statistic, "Cross-validated z")]
+    if added:
+        tests.append(("gain", "gain", added.null, added.gain, "Gain in log partial likelihood"))
+    made += [
+        figure(
+            key,
+            f"The {what} against shuffled data",
+            "The whole procedure was repeated on each permutation. The further the line lies "
+            "beyond the bars, the stronger the evidence.",
+            "prediction:permutation_null",
+            null,
+            observed,
+            label,
         )
+        for key, what, null, observed, label in tests
+        if null and sum(null.counts)
+    ]
     both = [
         f for f in result.folds if f.validation.tpf is not None and f.validation.fpf is not None
     ]
