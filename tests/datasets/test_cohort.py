@@ -48,6 +48,12 @@ def test_outcomes_and_identifiers_never_leak_into_the_features(read, base):
     assert (named.features, named.values[:, 0].tolist()) == (["age", "marker"], [101, 17])
 
 
+def test_a_first_column_that_counts_rows_can_still_be_a_marker(read, base):
+    data = read(base.rename(columns={"id": "x"}).assign(x=base.time))
+    assert data.features == ["marker"]
+    assert select(data, DatasetRef(), markers=["x"]).values[0, -1] == 40
+
+
 def test_columns_that_a_job_uses_are_no_features(read, base):
     table = base.rename(columns={"time": "T", "status": "D"}).assign(wbc=1.5, arm2=3)
     ref = DatasetRef(time="T", event="D", filters={"arm2": 3})

@@ -17,7 +17,7 @@ def test_the_report_says_who_was_dropped_and_why(read):
     assert (report.samples, report.clinical_rows, report.matched) == (3, 3, 2)
     assert {d.reason: d.identifiers for d in report.dropped} == {
         "no row in clinical": ["B"],
-        "no sample used from features": ["D"],
+        "in clinical, but with no sample to use": ["D"],
     }
 
 
@@ -55,6 +55,11 @@ def test_rows_are_never_matched_by_position(read):
         read(",MYC\n1,1.5\n2,2.5\n", ",time,status\n1,5,1\n2,6,0\n")
     with pytest.raises(InputError, match=r"none of its identifiers \('C', 'D'\)"):
         read(matrix("A", "B"), "id,time,status\nC,5,1\nD,6,0\n")
+
+
+def test_old_row_numbers_do_not_outrank_identifiers(read):
+    data = read(",sample,MYC\n7,A,1.5\n3,B,2.5\n", ",patient,time\n7,B,2\n3,A,1\n")
+    assert (data.patients, data.clinical["time"]) == (["A", "B"], ["1", "2"])
 
 
 def test_two_records_of_one_patient_must_agree(read):

@@ -23,8 +23,8 @@ def test_missing_is_never_read_as_censored(choose, base):
     cohort = choose(table)
     assert (len(cohort.patients), cohort.event.sum()) == (37, 27)
     assert cohort.warnings == [
-        "Left out 2, no follow-up time: 'P01', 'P03'.",
-        "Left out 1, no status: 'P02'.",
+        "Left out 2 (no follow-up time): 'P01', 'P03'.",
+        "Left out 1 (no status): 'P02'.",
     ]
 
 
@@ -124,6 +124,13 @@ def test_two_endpoints_are_proposed_but_never_guessed(read, choose, base):
     assert (proposal.choice["time"], proposal.events, len(proposal.doubts)) == ("os_days", 40, 1)
     with pytest.raises(InputError, match="Say which outcome"):
         choose(table.drop(columns="os_status"), time="os_days")
+
+
+def test_of_two_columns_with_one_name_neither_is_preferred(choose):
+    table = "id,time,status,status,x\nA,5,1,0,2.5\nB,6,0,1,3\n"
+    with pytest.raises(InputError, match="Say which outcome"):
+        choose(table)
+    assert choose(table, event="status [2]").event.tolist() == [False, True]
 
 
 def test_an_unknown_unit_is_asked_for_only_when_needed(choose, base):

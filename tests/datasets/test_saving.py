@@ -183,6 +183,12 @@ def test_options_settle_what_is_ambiguous(read):
     assert read(probes, id_column="symbol").features == ["ESR1", "MYC"]
 
 
+def test_thousands_of_unknown_names_are_taken_for_genes_unless_called_patients(read):
+    rows = "".join(f"Q{i}x,1.5,2\n" for i in range(2000))
+    assert "2,000 rows are taken to be the genes" in read("name,A,B\n" + rows).warnings[0]
+    assert read("patient,A,B\n" + rows).features == ["A", "B"]
+
+
 def test_sheets_are_chosen_by_name(read):
     genes = [["gene", "007", "009"], ["MYC", 1.5, 2.5], ["TP53", 3, 4]]
     book = workbook({"Patients": [row[:4] for row in TYPED], "Genes": genes})

@@ -67,7 +67,8 @@ def inspect(
         return
     for label, text in _lines(summary):
         shown = "".join(letter if letter.isprintable() else " " for letter in text)
-        print(textwrap.fill(shown, 100, initial_indent=f"{label:<10}", subsequent_indent=" " * 10))
+        for i, line in enumerate(textwrap.wrap(shown, 90, break_on_hyphens=False)):
+            print(f"{'' if i else label:<10}{line}")
 
 
 def _roles(files: list[Path]) -> dict[str, str]:

@@ -16,7 +16,7 @@ from survalid.datasets.matching import Pairing, loose_key, pair
 from survalid.datasets.orientation import features_in_rows
 from survalid.datasets.records import Records
 from survalid.datasets.ref import Reading
-from survalid.datasets.table import Table
+from survalid.datasets.table import Numbers, Table
 from survalid.datasets.wording import counted, listed, quoted
 
 _BLOCK_VALUES = 2**17
@@ -54,7 +54,10 @@ def assemble(table: Table, clinical: Table | None = None, samples: Table | None 
         matching.clinical_rows, matching.matched_on = len(other), [pairing.left, pairing.right]
         used = {other.columns[pairing.right][i] for i in pairing.rows.values()}
         absent = [c for c in other.columns[pairing.right] if c not in used]
-        unused = [(cell or "(blank)", f"no sample used from {source.name}") for cell in absent]
+        unused = [
+            (cell or "(blank)", f"in {other.source.name}, but with no sample to use")
+            for cell in absent
+        ]
         shared = pairing.left if len(used) < len(rows) else shared
     matching.matched = len(rows)
     matching.dropped = by_reason([*((identifiers[i], r) for i, r in reasons.items()), *unused])
@@ -129,7 +132,7 @@ def _gather(table: Table, features: list[int], rows: list[int]) -> NDArray[Any]:
     starts = range(0, len(features), step)
     columns, patients = np.array(features, dtype=np.int64), np.array(rows)
 
-    def block(start: int) -> NDArray[np.float64]:
+    def block(start: int) -> Numbers:
         return table.numbers.T[columns[start : start + step]].take(patients, axis=1)
 
     wanted = table.source.options.genotypes

@@ -39,7 +39,7 @@ def surplus(identifiers: Sequence[str], sample_types: Sequence[str]) -> dict[int
         elif code:
             kind = "normal tissue" if code.sample_type[0] == "1" else "not a primary tumour"
             kind = "not among sample_types" if sample_types else kind
-            reasons[i] = f"{kind} (sample type {code.sample_type})"
+            reasons[i] = f"{kind}, sample type {code.sample_type}"
     seen = set()
     for *_, patient, i in sorted(ranked):
         if patient in seen:

@@ -100,6 +100,8 @@ class CellReader:
         word = " ".join(cell.split())
         if word.casefold() in self._missing:
             return None
+        if word[0].isalpha():
+            return word
         text = folded(word).replace("−", "-")
         text = text.translate(_SWAP) if self._comma else text
         if _GROUPED.fullmatch(text):

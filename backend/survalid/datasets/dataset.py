@@ -24,7 +24,7 @@ class Dropped(BaseModel):
 
     def __str__(self) -> str:
         more = f" and {self.count - 10:,} more" if self.count > 10 else ""
-        return f"Left out {self.count:,}, {self.reason}: {listed(self.identifiers[:10])}{more}."
+        return f"Left out {self.count:,} ({self.reason}): {listed(self.identifiers[:10])}{more}."
 
 
 def by_reason(pairs: Iterable[tuple[str, str]]) -> list[Dropped]:

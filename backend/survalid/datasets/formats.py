@@ -122,7 +122,7 @@ def _gct(source: Source, rows: Iterator[Row], delimiter: str) -> Table:
     sizes = " ".join(start[1]).split() if len(start) == 3 else []
     if len(sizes) not in (2, 4) or not all(re.fullmatch("[0-9]{1,12}", size) for size in sizes):
         raise source.error("a GCT file needs its numbers of rows and columns, then a header.")
-    genes, samples, gene_fields, sample_fields = map(int, (*sizes, 1, 0)[:4])
+    genes, samples, gene_fields, sample_fields = map(int, (*sizes, "1", "0")[:4])
     source.check_values(genes * samples)
     header, leading = start[2], 1 + gene_fields
     top = list(fit_rows(source, header, islice(rows, sample_fields), []))

@@ -29,6 +29,8 @@ def lay_out_features(table: Table, in_rows: bool) -> tuple[Table, Records, list[
         about = None
         ids, taken = _identifiers(table)
     clinical = _clinical_columns(table, in_rows, taken, next(iter(ids.values()), None))
+    # A named column that counts 1, 2, 3 is probably no feature, but must stay within reach.
+    clinical |= {i for i in taken if table.names[i] and table.names[i] not in ids}
     others = clinical | taken
     features = [i for i, name in enumerate(table.names) if name and i not in others]
     _tell_apart(table, [*sorted(clinical), *features])
@@ -109,6 +111,9 @@ def _identifiers(table: Table, chosen: bool = True) -> tuple[dict[str, list[str]
     first = int(0 in taken and 0 not in found)
     if first < len(header) and first not in found and _could_name_rows(table, first, bool(found)):
         found.append(first)
+    if len(found) > 1 and not header[0] and not table.words_in(0):
+        # R and pandas keep the old row numbers of a sorted or filtered table.
+        found, taken = [i for i in found if i], taken | {0}
     if "title" in header and "geo_accession" in header:
         found.append(header.index("title"))
     cells = {i: table.as_written(i) for i in found}
@@ -136,7 +141,9 @@ def _could_name_rows(table: Table, column: int, others: bool) -> bool:
         return True
     wordy = len(table.words_in(column)) > len(cells) / 2
     named = names.mentions_outcome(name) or names.is_clinical(name)
-    return wordy and not named and len(set(cells)) > (len(cells) - 1 if others else len(cells) / 2)
+    return (
+        wordy and not named and len(set(cells)) > (len(cells) - 1 if others else 0.8 * len(cells))
+    )
 
 
 def _warn_of_unnamed(table: Table, used: set[int]) -> None:

@@ -36,7 +36,7 @@ def pair(left: Records, right: Records) -> Pairing:
             option = side.source.option("id_column")
             raise side.source.error(
                 "no column or index identifies the patients, and rows are never matched by their "
-                f"position. Add one, set {option}, or put everything in one table.",
+                f"position. Add or name one, set {option}, or put everything in one table.",
                 option,
             )
     pairings = [_pair(left, a, right, b) for a in left.ids[:8] for b in right.ids[:8]]

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from survalid.schema import Unit
 
-ENDPOINTS = ("os", "dss", "css", "bcss", "efs", "pfs", "pfi", "dfs", "dfi", "rfs", "drfs", "lrfs")
-ENDPOINTS += ("dmfs", "mfs", "ttp", "ttr")
+ENDPOINTS = ["os", "dss", "css", "bcss", "efs", "pfs", "pfi", "dfs", "dfi", "rfs", "drfs", "lrfs"]
+ENDPOINTS += ["dmfs", "mfs", "ttp", "ttr"]
 UNITS: dict[str, Unit] = {
     **dict.fromkeys(["day", "days", "d"], "day"),
     **dict.fromkeys(["week", "weeks", "wk", "wks"], "week"),
@@ -79,7 +79,8 @@ def plain(name: str) -> str:
 def words(name: str) -> tuple[str, ...]:
     """The words of a name, with run-together outcome words such as "ostime" taken apart."""
     found: list[str] = []
-    for word in plain(name).split():
+    # Without the number that tells repeated names apart, so that none of them is preferred.
+    for word in plain(re.sub(r" \[\d+\]$", "", name)).split():
         parts = _PART.findall(word)
         found += parts if "".join(parts) == word else [word]
     return tuple(found)

@@ -40,13 +40,19 @@ def features_in_rows(table: Table, known_patients: Collection[str]) -> bool:
         (known_across > 0, known_down > 0),
         (names.is_gene_id(corner), _has_outcome(table.names, least=1)),
         (False, _has_clinical(table.names)),
-        (len(down) >= max(_SURELY_GENES, 3 * len(across)) and len(across) > 10, False),
-        (False, len(across) >= max(_SURELY_GENES, 3 * len(down))),
         (False, names.is_patient_id(corner) or names.is_sample_id(corner)),
         (False, not table.words_in(0) and bool(corner) and not names.is_id(corner)),
     ):
         if for_rows != for_columns:
             return for_rows
+    short, long = sorted((len(down), len(across)))
+    if long >= max(_SURELY_GENES, 3 * short):
+        side = "rows" if len(down) == long else "columns"
+        table.warnings.append(
+            f"{table.source.name}: the {long:,} {side} are taken to be the genes, as there are so "
+            "many. Set features_in if they are the patients."
+        )
+        return side == "rows"
     raise table.source.error(
         f"it is not clear whether the genes are the rows ({listed(down, 3)}) or the columns "
         f'({listed(across, 3)}). Set features_in to "rows" or "columns".',

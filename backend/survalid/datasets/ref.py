@@ -53,7 +53,9 @@ class Reading(Strict):
     clinical_header_line: PositiveInt | None = Field(
         default=None, description="The line of the clinical file that holds the column names."
     )
-    encoding: str | None = Field(default=None, description="The text encoding, such as cp1250.")
+    encoding: str | None = Field(
+        default=None, pattern=r"^[A-Za-z0-9_ -]+$", description="The text encoding, such as cp1250."
+    )
     decimal: Literal["point", "comma"] | None = Field(
         default=None, description="The decimal mark, where 1,234 could be read in two ways."
     )

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from survalid.arrays import Floats
 from survalid.datasets import names
@@ -20,8 +21,9 @@ Row = tuple[int, list[str]]
 """A line number and that line's cells."""
 
 Column = list[str | None]
+Numbers = NDArray[np.floating[Any]]
 
-BLOCK_CELLS = 2**15
+BLOCK_CELLS = 2**13
 TEXT_COST = 10
 """A cell of text takes about as much memory as this many numbers, and counts as that many."""
 
@@ -60,7 +62,7 @@ class Table:
 
     source: Source
     names: list[str]
-    numbers: Floats
+    numbers: Numbers
     words: dict[int, dict[int, str]]  # by column, then row
     labels: dict[int, list[str]]  # columns that may hold identifiers, as written: 007 is not 7
     lines: list[int]  # of each row in the file; empty if its rows are not lines
@@ -128,12 +130,14 @@ def build_table(source: Source, header: list[str], rows: Iterable[Row], delimite
     labels: dict[int, list[str]] = {column: [] for column in label_columns(header, options)}
     words: dict[int, dict[int, str]] = defaultdict(dict)
     lines: list[int] = []
-    blocks: list[Floats] = []
+    blocks: list[Numbers] = []
     reader, spent = None, 0
     for block in _blocks(rows, max(1, BLOCK_CELLS // width)):
         cells = list(chain.from_iterable(row for _, row in block))
         if reader is None:
-            sample = (cell for i, cell in enumerate(cells[:BLOCK_CELLS]) if _votes(header, i))
+            # Identifiers such as 1.1 have no say on the decimal mark.
+            first = int(names.is_id(header[0]) or names.is_gene_id(header[0]))
+            sample = chain.from_iterable(row[first:BLOCK_CELLS] for _, row in block)
             decimal = options.decimal or decimal_mark(sample, delimiter, source.name)
             reader = CellReader(decimal, options.missing)
         numbers, found = reader.read(cells)
@@ -145,14 +149,8 @@ def build_table(source: Source, header: list[str], rows: Iterable[Row], delimite
         spent += len(block) * (width - 1) + (TEXT_COST - 1) * sum(i % width > 0 for i in found)
         source.check_values(max(spent, len(lines)))
         lines += [line for line, _ in block]
-        blocks.append(numbers.reshape(-1, width))
+        blocks.append(_narrowed(numbers).reshape(-1, width))
     return Table(source, header, _stacked(blocks, len(lines), width), dict(words), labels, lines)
-
-
-def _votes(header: list[str], position: int) -> bool:
-    """Whether a cell has a say on the decimal mark. Identifiers such as 1.1 have none."""
-    name = header[position % len(header)]
-    return position % len(header) > 0 or not (names.is_id(name) or names.is_gene_id(name))
 
 
 def _blocks(rows: Iterable[Row], size: int) -> Iterator[list[Row]]:
@@ -166,9 +164,19 @@ def _blocks(rows: Iterable[Row], size: int) -> Iterator[list[Row]]:
         yield block
 
 
-def _stacked(blocks: list[Floats], height: int, width: int) -> Floats:
-    """The blocks as one array. Each is freed once copied, so that memory does not double."""
-    numbers = np.empty((height, width))
+def _narrowed(numbers: Floats) -> Numbers:
+    """Genotypes and counts are exact in float32, at half the memory."""
+    for part in (numbers[:64], numbers):
+        with np.errstate(over="ignore"):
+            narrow = part.astype(np.float32)
+        if ((narrow != part) & ~np.isnan(narrow)).any():
+            return numbers
+    return narrow
+
+
+def _stacked(blocks: list[Numbers], height: int, width: int) -> Numbers:
+    """The blocks as one array. Each is let go once it is copied."""
+    numbers = np.empty((height, width), np.result_type(np.float32, *{b.dtype for b in blocks}))
     while blocks:
         block = blocks.pop()
         numbers[height - len(block) : height] = block

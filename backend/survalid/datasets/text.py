@@ -51,12 +51,13 @@ def read_lines(source: Source, path: Path) -> Generator[str, None, None]:
         if head[257:262] == b"ustar":
             raise source.error("this is a tar archive. Unpack it, and give the files inside.")
         encoding = source.options.encoding or _encoding(source, head)
+        known_lines = head.count(b"\n")
         file.seek(0)
         try:
             text = io.TextIOWrapper(file, encoding=encoding)
             for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
                 _check_unpacked(source, file)
-                if number > most_lines:
+                if max(number, known_lines) > most_lines:
                     raise source.past_limit("it has too many lines for", "max_values")
                 if len(line) == _LONGEST_LINE:
                     raise source.error(f"line {number} has over {_LONGEST_LINE:,} characters.")
@@ -80,9 +81,9 @@ def refuse_oversized(source: Source, path: Path, delimiter: str) -> None:
     count = 0
     with _opened(source, path) as file:
         while block := file.read(2**22):
-            count += np.count_nonzero(np.frombuffer(block, np.uint8) == ord(delimiter))
+            count += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(delimiter)))
             _check_unpacked(source, file)
-            source.check_values(int(count) - 2**22)
+            source.check_values(count - 2**22)
 
 
 def _encoding(source: Source, head: bytes) -> str:
