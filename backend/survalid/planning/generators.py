@@ -10,7 +10,7 @@ from scipy.special import ndtr, ndtri
 from survalid.arrays import Floats, Floats32, Ints
 from survalid.jit import kernel, simd_kernel
 from survalid.planning.pilot import Pilot, quantiles
-from survalid.signatures.features import WIDTH, tile_count
+from survalid.signatures.features import WIDTH, empty_tiles, tile_count
 
 # The latent normal is looked up in a table of pilot ranks with this many steps in each SD.
 _STEPS, _REACH = 1024, 4
@@ -51,7 +51,7 @@ class Factor:
 
     def draw(self, patients: int, prognostic: Ints, rng: np.random.Generator) -> Floats32:
         scores = rng.standard_normal((patients, self.factors), np.float32)
-        tiles = np.empty((len(self._loadings), patients, WIDTH), np.float32)
+        tiles = empty_tiles(len(self._loadings), patients)
         for t, tile in enumerate(tiles):
             np.matmul(scores, self._loadings[t], out=tile)
             bits, values = random_bits(patients, rng), self._quantiles[t].reshape(-1)
@@ -93,7 +93,8 @@ class Multiplier:
         self.centre, self.scale, self._tiles = pilot.centre, pilot.scale, np.nan_to_num(pilot.tiles)
 
     def draw(self, patients: int, prognostic: Ints, rng: np.random.Generator) -> Floats32:
-        tiles = self._tiles.take(rng.integers(self._tiles.shape[1], size=patients), axis=1)
+        tiles, donors = empty_tiles(len(self._tiles), patients), self._tiles.shape[1]
+        self._tiles.take(rng.integers(donors, size=patients), axis=1, out=tiles, mode="clip")
         tiles *= rng.standard_normal((patients, 1), np.float32)
         return tiles
 
@@ -110,7 +111,7 @@ class Blocks:
         self._fresh = np.sqrt(1 - self._carried**2) * (index < features)
 
     def draw(self, patients: int, prognostic: Ints, rng: np.random.Generator) -> Floats32:
-        tiles = np.empty((len(self._fresh), patients, WIDTH), np.float32)
+        tiles = empty_tiles(len(self._fresh), patients)
         for tile in tiles:
             _normals().take(random_bits(patients, rng), out=tile, mode="clip")
         # The table ends at 4.3 SD, which would trim the hazards of the highest-risk patients.

@@ -8,7 +8,7 @@ from survalid.arrays import Bools, Floats32, Ints
 from survalid.jit import kernel
 from survalid.planning.generators import random_bits
 from survalid.planning.pilot import Pilot
-from survalid.signatures.features import WIDTH
+from survalid.signatures.features import WIDTH, empty_tiles
 
 _WINDOW = 10
 # Even within a linked run a patient changes donor now and then. Otherwise a genome that is linked
@@ -25,7 +25,7 @@ class Linkage:
         self._donors = pilot.tiles
 
     def draw(self, patients: int, prognostic: Ints, rng: np.random.Generator) -> Floats32:
-        tiles = np.empty((len(self._donors), patients, WIDTH), np.float32)
+        tiles = empty_tiles(len(self._donors), patients)
         donor = np.zeros(patients, np.uint64)
         for t, tile in enumerate(tiles):
             _copy(tile, self._donors[t], self._switch[t], random_bits(2 * patients, rng), donor)

@@ -40,13 +40,27 @@ def tile_count(features: int) -> int:
     return -(-features // WIDTH)
 
 
+@kernel
+def aligned(size: int) -> Floats32:
+    """Uninitialised values that start on a cache line, so that no vector straddles two."""
+    spare = np.empty(size + 16, np.float32)
+    start = -np.int64(spare.ctypes.data) % 64 // 4
+    return spare[start : start + size]
+
+
+def empty_tiles(tiles: int, patients: int) -> Floats32:
+    """Room for a cohort."""
+    return aligned(tiles * patients * WIDTH).reshape(tiles, patients, WIDTH)
+
+
 def standardise(values: NDArray[Any]) -> Features:
     """Lay out features x patients: floats with NaN, or genotypes with a negative call, missing.
 
     Scaling by the whole cohort leaks nothing: models rescale by their training patients.
     """
     p, n = values.shape
-    high, low = np.zeros((2, tile_count(p), n, WIDTH), np.float32)
+    high, low = empty_tiles(tile_count(p), n), empty_tiles(tile_count(p), n)
+    high[-1:] = low[-1:] = 0
     missing = np.zeros((len(high), WIDTH), np.float32)
     centre, scale = np.empty(p), np.empty(p)
     for t in range(len(high)):

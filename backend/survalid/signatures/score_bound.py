@@ -9,7 +9,7 @@ import numpy as np
 
 from survalid.arrays import Floats32, Ints
 from survalid.jit import kernel, simd_kernel
-from survalid.signatures.features import WIDTH, Features
+from survalid.signatures.features import WIDTH, Features, aligned
 from survalid.signatures.null_model import BANDS, NullModels
 
 _ROUNDOFF = 2.0**-24
@@ -46,8 +46,8 @@ def score_bounds(
             4.0 * error * hazard,
             largest,
         )
-    sums = np.empty((folds + 2, 2, WIDTH), np.float32)
-    variance = np.empty((folds, WIDTH), np.float32)
+    sums = aligned((folds + 2) * 2 * WIDTH).reshape((folds + 2, 2, WIDTH))
+    variance, fours = aligned(folds * WIDTH).reshape((folds, WIDTH)), _in_fours(fold, null)
     for t in range(len(features.high)):
         tile, energy, missing = features.high[t], features.energy[t], features.missing[t]
         complete = True
@@ -56,44 +56,66 @@ def score_bounds(
         np.dot(residuals, tile, bounds[t])
         for b in range(count):
             own = bounds[t, b * folds : (b + 1) * folds]
-            _variance_floor(tile, orders[b], fold, null, np.int64(complete), sums, variance)
+            _variance_floor(tile, orders[b], fours, null, np.int64(complete), sums, variance)
             if not complete:
                 _allow_for_imputation(own, variance, sums, missing, energy, null, slack)
             _ratio(own, variance, energy, slack)
+
+
+@kernel
+def _in_fours(fold: Ints, null: NullModels) -> Ints:
+    """Rows of (band, fold, four positions or -1), last band first. Fours save stores to sums."""
+    folds, count = len(null.events), 0
+    fours = np.full((len(fold) + 1, 6), -1)
+    for band in range(BANDS, -1, -1):
+        row, filled = np.zeros(folds + 1, np.int64), np.zeros(folds + 1, np.int64)
+        for i in range(null.starts[band], null.starts[band + 1]):
+            cell = fold[i] if fold[i] >= 0 else folds
+            if filled[cell] % 4 == 0:
+                row[cell], fours[count, 0], fours[count, 1] = count, band, cell
+                count += 1
+            fours[row[cell], 2 + filled[cell] % 4] = i
+            filled[cell] += 1
+    return fours
 
 
 @simd_kernel
 def _variance_floor(
     tile: Floats32,
     order: Ints,
-    fold: Ints,
+    fours: Ints,
     null: NullModels,
     last_band: int,
     sums: Floats32,
     variance: Floats32,
 ) -> None:
     """`sums` ends with each fold's sum and sum of squares in the last band, and then everyone's."""
-    folds, zero, starts = len(variance), np.float32(0.0), null.starts
-    for k in range(folds + 1):
+    folds, zero = len(variance), np.float32(0.0)
+    for k in range(folds + 2):
         for w in range(WIDTH):
             sums[k, 0, w] = sums[k, 1, w] = zero
     for k in range(folds):
         for w in range(WIDTH):
             variance[k, w] = zero
-    total = np.uint64(folds + 1)
+    total, g = folds + 1, 0
     for band in range(BANDS, last_band - 1, -1):
-        for i in range(starts[band], starts[band + 1]):
-            row, cell = np.uint64(order[i]), np.uint64(fold[i] if fold[i] >= 0 else folds)
+        while fours[g, 0] == band:
+            cell, four = fours[g, 1], (fours[g, 2], fours[g, 3], fours[g, 4], fours[g, 5])
+            a, b, c, d = order[four[0]], order[four[1]], order[four[2]], order[four[3]]
+            has_b, has_c = np.float32(four[1] >= 0), np.float32(four[2] >= 0)
+            has_d, g = np.float32(four[3] >= 0), g + 1
             for w in range(WIDTH):
-                x = tile[row, w]
-                sums[cell, 0, w] += x
-                sums[cell, 1, w] += x * x
-        for w in range(WIDTH):
-            sums[total, 0, w], sums[total, 1, w] = sums[folds, 0, w], sums[folds, 1, w]
-        for k in range(folds):
-            for w in range(WIDTH):
-                sums[total, 0, w] += sums[k, 0, w]
-                sums[total, 1, w] += sums[k, 1, w]
+                xa, xb, xc, xd = (
+                    tile[a, w],
+                    has_b * tile[b, w],
+                    has_c * tile[c, w],
+                    has_d * tile[d, w],
+                )
+                linear, squares = xa + xb + xc + xd, xa * xa + xb * xb + xc * xc + xd * xd
+                sums[cell, 0, w] += linear
+                sums[cell, 1, w] += squares
+                sums[total, 0, w] += linear
+                sums[total, 1, w] += squares
         for k in range(folds):
             hazard = np.float32(null.band_hazard[k, band])
             inverse = np.float32(1.0 / max(null.band_size[k, band], 1.0))

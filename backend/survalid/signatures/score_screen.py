@@ -4,7 +4,7 @@ import numpy as np
 
 from survalid.arrays import Bools, Floats, Floats32, Ints
 from survalid.jit import kernel, simd_kernel
-from survalid.signatures.features import WIDTH, Features, columns
+from survalid.signatures.features import WIDTH, Features, aligned, columns
 from survalid.signatures.null_model import NullModels, null_models
 from survalid.signatures.score_bound import score_bounds
 from survalid.signatures.splits import Splits
@@ -42,7 +42,7 @@ def _screen(
     count, folds, tiles = len(orders), splits.folds, len(features.high)
     null, selected = null_models(splits), np.full((count, folds, m), -1)
     seen = np.zeros(tiles * WIDTH, np.bool_)
-    storage = np.empty(tiles * min(batch, count) * folds * WIDTH, np.float32)
+    storage = aligned(tiles * min(batch, count) * folds * WIDTH)
     for start in range(0, count, batch):
         some = orders[start : start + batch]
         rows = len(some) * folds
