@@ -55,6 +55,14 @@ def test_one_marker_of_a_scan_needs_the_same_data(cohort):
         survalid.marker(scan, "NOPE", x, clinical)
 
 
+def test_split_halves_have_a_summary_and_repeat_from_their_spec(cohort):
+    halves = survalid.split_half(*cohort, markers="GENE0007", **QUICK)
+    shown = survalid.view(halves)
+    assert shown.headline.startswith("1 marker cut in 120 patients was refitted in 120 others.")
+    assert shown.provenance.command.startswith("survalid.split_half(")
+    assert survalid.split_half(*cohort, **shown.provenance.spec) == halves
+
+
 def test_a_users_model_runs_in_the_planner():
     class FirstGene:
         def fit(self, x, time, event):

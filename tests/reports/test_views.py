@@ -1,16 +1,21 @@
 import re
+from pathlib import Path
 
 import pytest
 
 import survalid
+from survalid.analyses.base import Chunk
 from survalid.analyses.kinds import parse_result, parse_spec
 from survalid.analyses.pipeline_spec import METHOD_FIELDS, ModelSpec
 from survalid.analyses.study_design import Range
 from survalid.reports.citations import WORKS
 from survalid.reports.pipeline import building
+from survalid.reports.render import image
 from survalid.reports.view import View
-from survalid.reports.views import view_of
-from tests.reports.results import NAMES, result, view
+from survalid.reports.views import marker_view, view_of
+from survalid.runner.inputs import LocalData
+from survalid.runner.local import open_job
+from tests.reports.results import CLINICAL, EXPRESSION, NAMES, NOISE, TRUE, result, view
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -74,8 +79,6 @@ def test_the_honest_ratio_leads_and_the_naive_one_is_marked():
 
 
 def test_a_marker_of_a_scan_is_judged_by_its_false_discovery_rate():
-    from survalid.reports.views import marker_view
-
     scan, detail = result("scan"), result("marker").details[0]
     lucky = scan.markers[0].model_copy(update={"p": 0.01, "q": 0.3})
     shown = marker_view(scan, lucky, detail)
@@ -93,10 +96,15 @@ def test_a_plan_states_its_size_its_events_and_the_pilot_range():
 
 
 @pytest.mark.parametrize("name", ["search", "signature", "marker size"])
-def test_a_partial_result_gives_no_answer(name):
-    shown = view_of(result(name), partial=True)
+def test_a_partial_result_has_its_figure_and_gives_no_answer(name):
+    data = LocalData(Path(), {None: (EXPRESSION[TRUE + NOISE], CLINICAL)})
+    job, done = open_job(result(name).spec.model_dump(), data), []
+    job.prepare()
+    while tasks := job.preview(done) is None and job.plan(done):
+        done += [Chunk(task, job.run(task)) for task in tasks]
+    shown = view_of(job.preview(done), partial=True)
     assert (shown.partial, shown.verdict, shown.facts, shown.methods) == (True, "neutral", [], "")
-    assert len(shown.figures) == 1
+    assert [image(figure, "svg")[:5] for figure in shown.figures] == [b"<?xml"]
 
 
 def test_the_methods_follow_the_settings():

@@ -47,8 +47,8 @@ def notes(result: Judged) -> list[str]:
         new, old = at.validation, at.training
         found.append(
             sentences(
-                f"By {when(result, at)}, {count(at.events, 'patient')} had an event, "
-                f"{at.event_free:,} had not, and {at.censored:,} were censored.",
+                f"By {when(result, at)}, {count(at.events, 'patient')} had had an event, "
+                f"{at.event_free:,} had not, and {at.censored:,} had been censored.",
                 new
                 and new.accuracy is not None
                 and f"The prediction was right for {percent(new.accuracy)} of unseen patients"

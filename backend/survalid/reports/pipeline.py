@@ -69,13 +69,14 @@ def validating(model: ModelSpec, validation: ValidationScheme, *, added_value: b
         )
     shuffles = count(validation.permutations, "permutation")
     level = setting(validation.alpha)
-    residuals = " of the features' residuals on the covariates" * added_value
+    source = (
+        "of the features' residuals on the covariates" if added_value else "(Pang and Jung, 2013)"
+    )
     return sentences(
         f"The signature was validated by {schemes[validation.scheme]}{repeats}.",
         f"{judged}, {'one' if validation.sides == 1 else 'two'}-sided at the {level} level.",
         (permutes(validation) or added_value)
-        and f"Its p-value came from repeating the whole procedure in {shuffles}{residuals} "
-        "(Pang and Jung, 2013).",
+        and f"Its p-value came from repeating the whole procedure in {shuffles} {source}.",
         added_value
         and "The same permutations tested the gain in held-out log partial likelihood over the "
         "covariates alone.",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel
 
 from survalid.analyses.base import Result
+from survalid.analyses.kinds import analysis_type
 from survalid.reports.citations import references
 from survalid.reports.view import Provenance, View
 
@@ -57,13 +58,15 @@ def _signed(view: View, result: Result, files: Uploads) -> View:
         seed=result.spec.seed,
         checksum=result.checksum,
         spec=spec,
-        command=_command(spec, from_files=all("features" in ref for ref in refs)),
+        command=_command(result, spec, from_files=all("features" in ref for ref in refs)),
     )
     return view
 
 
-def _command(spec: dict[str, Any], *, from_files: bool) -> str:
-    """DataFrames and a user's own model can be given again only in Python."""
+def _command(result: Result, spec: dict[str, Any], *, from_files: bool) -> str:
+    """DataFrames, a user's own model and split halves can be given again only in Python."""
+    if not isinstance(result, analysis_type(result.spec.kind).result_type):
+        return 'survalid.split_half(features, clinical, **json.load(open("spec.json")))'
     data = "" if from_files else ", cohorts" if "datasets" in spec else ", features, clinical"
     if spec.get("model", {}).get("method") == "custom":
         return (

@@ -145,7 +145,7 @@ def _notes(spec: CutpointSpec, row: MarkerRow, detail: MarkerDetail, tried: int)
         notes.append(f"There is no sign that the hazard ratio changes over time ({p_phrase(p)}).")
     if row.q > ALPHA:
         notes.append(
-            f"With {count(row.events, 'event')}, an effect within the interval is not ruled out."
+            "This does not prove that there is no effect: one within the interval is not ruled out."
         )
     return notes
 
@@ -159,6 +159,8 @@ def marker_figures(
         f"{'HR' if fixed else 'Adjusted HR'} {estimate(row.hr.adjusted)}"
         f"{', high against low' * (len(cuts) > 1)}; {p_phrase(row.p)}"
     )
+    if row.q != row.p and len(cuts) == 1:
+        remark += f", {p_phrase(row.q, name='q')}"
     low, high = exact(cuts[0]), exact(cuts[-1])
     ranges = [f"≤ {low}", *[f"to {high}"] * (len(cuts) > 1), f"> {high}"]
     caption = sentences(

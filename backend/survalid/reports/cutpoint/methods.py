@@ -2,11 +2,9 @@
 
 from survalid.analyses.cutpoint.result import CutpointResult, MarkerDetail
 from survalid.analyses.cutpoint.spec import CutpointSpec, MinGroup
+from survalid.cutpoints.null import TAIL_HITS
 from survalid.reports.study import preparation, software
 from survalid.reports.words import count, exact, sentences, series, setting
-
-_TAIL_HITS = 20
-"""With fewer hits among the permutations, p comes from the tail."""
 
 
 def methods(result: CutpointResult, details: list[MarkerDetail]) -> str:
@@ -91,7 +89,7 @@ def _test(result: CutpointResult) -> str:
         + ".",
         any(row.permutations < spec.permutations for row in result.markers)
         and "Permutation stopped early for markers that were clearly not significant.",
-        any(row.p < _TAIL_HITS / spec.permutations for row in result.markers)
+        any(row.p < TAIL_HITS / spec.permutations for row in result.markers)
         and "Smaller p-values than these could resolve were estimated by multilevel splitting, "
         "down to 1e-9.",
     )

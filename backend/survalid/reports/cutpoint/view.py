@@ -1,6 +1,8 @@
 """Chooses and assembles the view of a cut-point job."""
 
 from survalid.analyses.cutpoint.result import CutpointResult, MarkerDetail, MarkerRow
+from survalid.analyses.cutpoint.split_half import SplitHalfResult
+from survalid.reports.cutpoint.halves import halves
 from survalid.reports.cutpoint.many import many
 from survalid.reports.cutpoint.marker import TITLE, marker, marker_figures, subject
 from survalid.reports.cutpoint.methods import methods
@@ -9,8 +11,10 @@ from survalid.reports.cutpoint.tables import markers_table, pooled_table, skippe
 from survalid.reports.view import View
 
 
-def view(result: CutpointResult) -> View:
+def view(result: CutpointResult | SplitHalfResult) -> View:
     """One marker gets its own answer, and several get a count of those that are prognostic."""
+    if isinstance(result, SplitHalfResult):
+        return halves(result)
     if not result.markers:
         reasons = [f" {row.marker}: {row.reason}." for row in result.skipped[:1]]
         made = View(

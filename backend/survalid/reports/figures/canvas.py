@@ -46,7 +46,6 @@ STYLE: dict[Any, Any] = {
     "axes.labelcolor": INK,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.formatter.useoffset": False,
     "xtick.color": INK,
     "ytick.color": INK,
     "lines.linewidth": 1.6,

@@ -10,6 +10,9 @@ from survalid.analyses.validation.result import Frequency
 from survalid.reports.figures.canvas import BLUE, INK, PALE, WIDTH, canvas, name, widest
 from survalid.reports.words import percent
 
+_MOST_CELLS = 40
+"""With more folds, the gaps between cells would show as stripes."""
+
 
 def gene_map(genes: Sequence[Frequency], folds: int) -> Figure:
     """A row for each gene and a column for each fold; the final signature's genes are bold."""
@@ -17,12 +20,15 @@ def gene_map(genes: Sequence[Frequency], folds: int) -> Figure:
     left, right = widest(labels, bold=True) + 0.2, 0.7
     height = 0.2 * max(len(genes), 3)
     figure, axes = canvas(height, left=left, right=right, top=0.3)
-    # With many folds, gaps between the cells would be wider than the cells.
-    half = 0.46 if folds <= 40 else 0.5
     cells = [
-        [(x + 1 + dx * half, y + dy * 0.42) for dx, dy in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+        [
+            (first + 0.54, y - 0.42),
+            (last + 1.46, y - 0.42),
+            (last + 1.46, y + 0.42),
+            (first + 0.54, y + 0.42),
+        ]
         for y, gene in enumerate(genes)
-        for x in gene.folds
+        for first, last in _runs(gene.folds, join=folds > _MOST_CELLS)
     ]
     axes.hlines(range(len(genes)), 0.5, folds + 0.5, color=PALE, linewidth=0.5, zorder=0)
     axes.add_collection(PolyCollection(cells, facecolors=BLUE, linewidths=0, snap=False))
@@ -38,3 +44,12 @@ def gene_map(genes: Sequence[Frequency], folds: int) -> Figure:
     axes.xaxis.set_major_locator(MaxNLocator(11, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axes.spines["left"].set_visible(False)
     return figure
+
+
+def _runs(folds: list[int], *, join: bool) -> list[tuple[int, int]]:
+    """(first, last) of each fold alone or, with `join`, of each run of neighbours."""
+    runs: list[tuple[int, int]] = []
+    for fold in sorted(folds):
+        first = runs.pop()[0] if join and runs and runs[-1][1] == fold - 1 else fold
+        runs.append((first, fold))
+    return runs

@@ -20,11 +20,13 @@ def facts(result: ValidationResult) -> list[Fact]:
 def notes(result: ValidationResult) -> list[str]:
     """The halves, the index, and the user's own list."""
     stability, found = result.stability, []
-    if halves := stability.halves:
+    if (halves := stability.halves) and halves.size:
         found.append(
             f"Would other patients give other genes? Signatures from two separate halves held "
-            f"{halves.size:.1f} genes on average and shared {halves.shared:.1f}; they had none in "
-            f"common in {percent(halves.none_shared)} of {count(halves.splits, 'split')}."
+            f"{halves.size:.1f} genes on average and shared {halves.shared:.1f}, over "
+            f"{count(halves.splits, 'split')}."
+            + f" In {percent(halves.none_shared)} they shared none."
+            * bool(halves.none_shared)
         )
     if stability.index is not None and stability.null:
         found.append(

@@ -83,10 +83,10 @@ def _notes(result: ValidationResult) -> list[str]:
         notes.append(
             sentences(
                 "The p-value tests the whole procedure, the choice of genes included, against "
-                "shuffled data. An ordinary log-rank test of cross-validated groups is not valid, "
-                "so none is given.",
+                "shuffled data.",
                 result.p < 1.5 / (result.permutations + 1)
                 and f"It is the smallest that {result.permutations:,} permutations can give.",
+                "An ordinary log-rank test of cross-validated groups is not valid, so none is given.",
             )
         )
     if added := result.added_value:
@@ -100,7 +100,7 @@ def _notes(result: ValidationResult) -> list[str]:
                 "predictions.",
             )
         )
-    if not result.validated:
+    if not result.validated and result.signature:
         notes.append(
             f"With {count(result.events, 'event')} among {count(result.features, 'feature')}, a "
             "real but modest signal can be missed. Its genes are only what the method would "
