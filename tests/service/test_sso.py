@@ -71,7 +71,7 @@ def test_an_account_with_a_password_is_not_taken_over(api, sign_on):
 
 def test_the_email_may_come_from_the_profile(provider, sign_on):
     provider.profile = ANN | {"sub": "4", "email": "cy@lab.example"}
-    assert sign_on({"sub": "5"}) == ("refused", None)
+    assert sign_on({"sub": "5"}) == ("failed", None)  # The profile is someone else's.
     assert sign_on({"sub": "4"})[1]["name"] == "cy@lab.example"
 
 

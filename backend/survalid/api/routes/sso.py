@@ -71,9 +71,7 @@ async def _claims(provider: Any, request: Request) -> dict[str, Any]:
     token = await provider.authorize_access_token(request)
     claims = dict(token["userinfo"])
     if "email" not in claims:  # Some providers keep it out of the ID token.
-        profile = await provider.userinfo(token=token)
-        if profile["sub"] == claims["sub"]:
-            return dict(profile) | claims
+        return dict(await provider.userinfo(token=token)) | claims
     return claims
 
 

@@ -1,0 +1,99 @@
+"""What the service costs a job, what a second worker gains, and a worker's memory."""
+
+import re
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import psutil
+
+from benchmarks.cohorts import frames
+from benchmarks.pages import table
+from benchmarks.plans import BEER, open_plan
+from benchmarks.timing import against
+from survalid.datasets.frames import from_frames
+from survalid.runner.pool import drive
+from tests.service.cluster import Cluster
+from tests.services import Postgres, Redis, laptop, submit, upload
+
+PLAN = BEER | {"kind": "sample_size", "seed": 1, "sizes": [172], "pilot_uncertainty": None}
+JOB_SECONDS = 20
+
+
+def run_job(client, spec):
+    """(seconds from submitting to holding the result, the result), following it as the page does."""
+    start = time.perf_counter()
+    job = submit(client, spec)
+    client.get(f"/jobs/{job}/events")
+    result = client.get(f"/jobs/{job}/result").raise_for_status().json()
+    return time.perf_counter() - start, result
+
+
+def under(value, target, unit):
+    return f"{value:,.0f}{unit} (target under {target}{unit}{'' if value < target else ', **missed**'})"
+
+
+def peak_megabytes(process):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+
+
+def section():
+    beer = frames("beer2002")[0].iloc[:, :4966]
+    pilot = from_frames(beer)
+
+    def directly(studies):
+        start = time.perf_counter()
+        result = drive(open_plan(PLAN | {"studies": studies}, pilot), workers=1)
+        return time.perf_counter() - start, result.model_dump(mode="json")["curve"]
+
+    directly(100)
+    few, more = directly(400)[0], directly(1200)[0]
+    studies = int(round(400 + 800 * (JOB_SECONDS - few) / (more - few), -2))
+    direct, curve = directly(studies)
+
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        beer.T.to_csv(folder / "pilot.tsv", sep="\t", index_label="gene")
+
+        def timed(client):
+            dataset = {"id": upload(client, {"features": folder / "pilot.tsv"})}
+            run_job(client, PLAN | {"dataset": dataset, "studies": 400})  # Loads the kernels.
+            seconds, result = run_job(client, PLAN | {"dataset": dataset, "studies": studies})
+            assert result["curve"] == curve
+            return seconds
+
+        with laptop(folder / "laptop", concurrency=1) as server:
+            embedded = timed(server.client)
+        postgres, broker = stack.enter_context(Postgres()), stack.enter_context(Redis(folder))
+        cluster = stack.enter_context(Cluster(folder, postgres, broker))
+        client, worker = cluster.api().client, cluster.worker()
+        one = timed(client)
+        supervisor = psutil.Process(worker.process.pid)
+        (child,) = supervisor.children()
+        peak, supervising = peak_megabytes(child), supervisor.memory_full_info().uss / 1e6
+        cluster.worker()
+        two = timed(client)
+
+    def added(seconds):
+        return f"adds {under(100 * (seconds / direct - 1), 15, '%')}"
+
+    rows = [
+        ["Python, one thread, no service", f"{direct:.1f}", ""],
+        ["Laptop server (SQLite), one thread", f"{embedded:.1f}", added(embedded)],
+        ["Postgres and Redis, one worker", f"{one:.1f}", added(one)],
+        ["Postgres and Redis, two workers", f"{two:.1f}", f"{against(one / two, 1.7)} one worker"],
+    ]
+    return f"""
+## The service
+
+Power from {studies:,} studies at 172 × 4,966, sized to take about {JOB_SECONDS} seconds. Each row
+is one run, from submitting the job to holding its result, with its progress stream open. All four
+give the same numbers. The API, Postgres and Redis share the machine's cores with the workers.
+
+{table(["Run by", "Seconds", "Compared"], rows)}
+
+A one-core worker's peak resident memory is {under(peak + supervising, 500, " MB")}: {peak:.0f} MB
+for the process that computes, and {supervising:.0f} MB more for its supervisor.
+"""
