@@ -1,0 +1,47 @@
+// Keeps some of the patients, by the values of clinical columns.
+import { Levels, Select } from "../form/chosen.js";
+import { GroupError, Labelled } from "../form/field.js";
+import { useField, useRequired } from "../form/scope.js";
+import { html, useState } from "../lib/preact.js";
+import { asOptions } from "./summary.js";
+
+export function Filters({ summary }) {
+  const { value = {}, error, set } = useField("filters");
+  const [next, setNext] = useState();
+  const columns = summary.column_details.filter(({ levels }) => levels.length > 1);
+  const used = columns.filter(({ name }) => Object.hasOwn(value, name));
+  const free = columns.filter((column) => !used.includes(column));
+  const drop = (name) => set(Object.fromEntries(Object.entries(value).filter(([k]) => k !== name)));
+  function add() {
+    const column = free.find(({ name }) => name === next);
+    if (column) set({ ...value, [next]: column.levels.map((level) => level.value) });
+    setNext();
+  }
+  const filter = (column) => html`
+    <${Filter} key=${column.name} column=${column} kept=${value[column.name]}
+      set=${(kept) => set({ ...value, [column.name]: kept })} drop=${() => drop(column.name)} />
+  `;
+  return html`
+    ${used.map(filter)}
+    <${GroupError} error=${error} />
+    <${Labelled} label="Keep only some patients, by" help="Such as stage 4S only, or ER-positive only.">
+      ${(control) => html`
+        <div class="with-button">
+          <${Select} options=${asOptions(free.map(({ name }) => name))} none="Choose a column…"
+            value=${next} set=${setNext} control=${control} />
+          <button type="button" onClick=${add}>Add filter</button>
+        </div>
+      `}
+    <//>
+  `;
+}
+
+function Filter({ column: { name, levels }, kept, set, drop }) {
+  const error = useRequired(!kept.length, `Values of ${name} to keep`, "Tick at least one value.");
+  return html`
+    <${Levels} legend="Keep patients whose ${name} is" levels=${levels} ticked=${kept} set=${set}>
+      <${GroupError} error=${error} />
+      <button type="button" class="quiet" onClick=${drop}>Remove this filter</button>
+    <//>
+  `;
+}

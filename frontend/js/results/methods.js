@@ -1,0 +1,29 @@
+// What goes into a manuscript, and what repeats the run.
+import { html } from "../lib/preact.js";
+import { Copy } from "../ui/buttons.js";
+import { Card, Folded } from "../ui/page.js";
+
+export function Methods({ view: { methods, references, provenance } }) {
+  const text = [methods, references.join("\n")].join("\n\n");
+  return html`
+    <${Card} title="Methods" lead="Written from this run's settings, for a grant or a manuscript."
+      actions=${html`<${Copy} text=${text} label="Copy the methods" />`}>
+      <p class="prose">${methods}</p>
+      <ul class="references">${references.map((work) => html`<li>${work}</li>`)}</ul>
+      ${provenance && html`<${Repeat} provenance=${provenance} />`}
+    <//>
+  `;
+}
+
+function Repeat({ provenance: { version, seed, checksum, spec, command } }) {
+  const json = JSON.stringify(spec, null, 2);
+  const lines = { Version: version, Seed: String(seed), "Data checksum": checksum, Command: command };
+  const line = ([label, value]) => value && html`<dt>${label}</dt><dd><code>${value}</code></dd>`;
+  return html`
+    <${Folded} title="Repeat this run">
+      <dl class="pairs">${Object.entries(lines).map(line)}</dl>
+      <pre role="group" tabindex="0" aria-label="spec.json">${json}</pre>
+      <div class="actions"><${Copy} text=${json} label="Copy spec.json" /></div>
+    <//>
+  `;
+}
