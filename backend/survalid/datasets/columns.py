@@ -1,6 +1,7 @@
 """A dataset's columns by name, whether they were read as clinical or as features."""
 
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -49,9 +50,11 @@ class Columns:
         cells = self.dataset.clinical[name]
         if name in self.dataset.id_columns:
             return cells
+        distinct = list(filter(None, dict.fromkeys(cells)))
         first: dict[str, str] = {}
-        level = {c: first.setdefault(folded(c), c) for c in dict.fromkeys(cells) if c}
-        return [cell and level[cell] for cell in cells]
+        words = compress(distinct, np.isnan(to_numbers(distinct)).tolist())
+        level = {word: first.setdefault(folded(word), word) for word in words}
+        return [cell and level.get(cell, cell) for cell in cells] if level else cells
 
     def numbers(self, name: str, rows: NDArray[np.int64], field: str | None = None) -> Floats:
         """A column's numbers for these patients. A word among them is refused."""

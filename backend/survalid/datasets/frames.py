@@ -1,5 +1,6 @@
 """DataFrames, and Parquet files, which are read through one."""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -66,6 +67,7 @@ def frame_table(source: Source, frame: pd.DataFrame) -> Table:
     header = ["" if index.names[i] is None else str(index.names[i]) for i in levels]
     header += [str(name).strip() for name in frame.columns]
 
+    @cache
     def texts(column: int) -> list[str]:
         cells = (
             index.get_level_values(levels[column])

@@ -23,7 +23,9 @@ class Selection:
         self.warnings: list[str] = []
 
     def drop(self, rows: Iterable[int], reason: str) -> None:
-        gone = np.intersect1d(self.rows, np.fromiter(rows, np.int64))
+        gone = self.rows[np.isin(self.rows, np.fromiter(rows, np.int64))]
+        if not len(gone):
+            return
         patients = self.columns.dataset.patients
         self.warnings += map(str, by_reason((patients[i], reason) for i in gone))
         self.rows = np.setdiff1d(self.rows, gone)
@@ -71,7 +73,7 @@ class Selection:
             return "normal" in kind, "primary" not in kind, dataset.patients[row]
 
         extra = []
-        for owner, rows in samples.items():
+        for owner, rows in (item for item in samples.items() if len(item[1]) > 1):
             if len({tuple(cells[row] for cells in outcome) for row in rows}) > 1:
                 raise refusal(
                     f"{listed(dataset.patients[row] for row in rows)} share the {quoted(name)} "
