@@ -4,7 +4,7 @@ import { html } from "../lib/preact.js";
 import { Folded } from "../ui/page.js";
 
 export function Matching({ matching: { samples, clinical_rows, matched, matched_on, dropped } }) {
-  const how = matched_on.length ? `, by ${matched_on.join(" and ")}` : "";
+  const how = matched_on.length ? `, by “${matched_on.join("” and “")}”` : "";
   const sentence =
     clinical_rows === null
       ? `One table gave ${count(matched, "patient")}.`

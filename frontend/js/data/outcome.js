@@ -56,7 +56,7 @@ export function Outcome({ summary, optional }) {
           <${Row}>
             ${column("time", { label: "Follow-up time", help: "Time to the event, or to last contact." })}
             <${SelectField} name="time_unit" options=${UNITS} none="Not stated"
-              help=${unitDoubt?.replace(": set time_unit", "")} />
+              help=${unitDoubt?.replace(": set time_unit", "") ?? ""} />
             ${column("event", { label: "Status", help: "Whether each patient had the event." })}
           <//>
           ${statuses.length > 0 &&

@@ -17,7 +17,7 @@ export const QUESTIONS = {
   validation: {
     name: "Signature validation",
     title: "Does my signature hold?",
-    lead: "Build a signature, test it on patients that it has not seen, and see how stable its genes are.",
+    lead: "Build a signature, test it on patients that it has not seen, and learn whether its genes are stable.",
     run: "Test the signature",
     form: ValidationForm,
     start: {},
