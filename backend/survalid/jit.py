@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core.dispatcher import Dispatcher
+from numba.core.types import unliteral
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -32,10 +33,15 @@ def _compile(function: F, fastmath: bool | set[str]) -> F:
     config: Any = numba.config
     previous, config.CACHE_DIR = config.CACHE_DIR, str(Path(root, "kernels", _digest(function)))
     try:
-        compile_ = numba.njit(nogil=True, cache=True, error_model="numpy", fastmath=fastmath)
-        return cast("F", compile_(function))
+        compiled = numba.njit(
+            nogil=True, cache=True, error_model="numpy", fastmath=fastmath, no_cfunc_wrapper=True
+        )(function)
     finally:
         config.CACHE_DIR = previous
+    # Left alone, numba compiles a kernel again for each constant that another kernel passes to it.
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
+    return cast("F", compiled)
 
 
 def _digest(function: Callable[..., Any]) -> str:

@@ -87,7 +87,8 @@ class Search:
             error = np.sqrt(variance + (0.4 * (np.log(x) - near) ** 2) ** 2)
             solved = least_squares(residuals, np.clip(guess, *bounds), bounds=bounds, args=(error,))
             guess = solved.x
-        information = solved.jac.T @ solved.jac + np.diag([1.0, 0.0])
+        jacobian = np.asarray(solved.jac)
+        information = jacobian.T @ jacobian + np.diag([1.0, 0.0])
         se = math.sqrt(np.linalg.inv(information)[0, 0])
         return Curve(self.alpha, self.target, float(guess[0]), math.exp(guess[1]), se)
 

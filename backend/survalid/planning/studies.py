@@ -19,7 +19,7 @@ from survalid.signatures.splits import Splits
 from survalid.streams import stream
 from survalid.survival.concordance import concordance
 from survalid.survival.outcome import sort_outcome
-from survalid.survival.permutation import TIE
+from survalid.survival.permutation import hits
 
 # Drawing a cohort costs as much as a study, so each serves several draws of outcomes.
 DRAWS = 4
@@ -133,7 +133,7 @@ def _validates(
     while 0 <= spare < left:
         orders = shuffles(features.patients, min(left, 12), rng)
         null = design.pipeline.statistics(features, repeats, orders)
-        spare -= np.count_nonzero((np.abs(null) if design.sides == 2 else null) >= z - TIE)
+        spare -= int(hits(z, np.sort(np.abs(null) if design.sides == 2 else null)))
         left -= len(orders)
     return spare >= 0
 

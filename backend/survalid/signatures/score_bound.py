@@ -56,7 +56,7 @@ def score_bounds(
         np.dot(residuals, tile, bounds[t])
         for b in range(count):
             own = bounds[t, b * folds : (b + 1) * folds]
-            _variance_floor(tile, orders[b], fours, null, np.int64(complete), sums, variance)
+            _variance_floor(tile, orders[b], fours, null, 1 if complete else 0, sums, variance)
             if not complete:
                 _allow_for_imputation(own, variance, sums, missing, energy, null, slack)
             _ratio(own, variance, energy, slack)

@@ -10,7 +10,7 @@ from survalid.signatures.score_bound import score_bounds
 from survalid.signatures.splits import Splits
 
 TIE = 1e-9
-LANES = 16  # features scored at once
+LANES = 32  # features scored at once
 FOLDS_AT_ONCE = 16
 _ROWS = 120  # of one matrix product: enough to pay for packing the tile
 _BOUNDS = 8_000_000  # held at once
@@ -77,10 +77,10 @@ def _choose(
     for j in range(len(seen)):
         seen[j] = False
     queue, waiting = np.empty(LANES, np.int64), 0
-    # The first pass takes each fold's m highest bounds, whose scores let the second skip the rest.
+    # The first pass takes each fold's highest bounds, whose scores let the second skip the rest.
     for seeding in (True, False):
         for k in range(folds):
-            floor = _mth_largest(highest[k], m) if seeding else scores[k, m - 1] - TIE
+            floor = _mth_largest(highest[k], 2 * m) if seeding else scores[k, m - 1] - TIE
             for w in range(WIDTH):
                 if highest[k, w] < floor:
                     continue

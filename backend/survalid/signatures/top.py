@@ -62,7 +62,7 @@ def _fit_all(
             for a in range(m):
                 for i in range(len(rows)):
                     own[a, i] = x[a, np.uint64(rows[i])]
-            beta, _, status[b, k] = fit(own, sets, np.bool_(False))
+            beta, _, status[b, k] = fit(own, sets, False)
             eta = linear_predictor(x, beta)
             for a in range(m):
                 coefficients[b, k, a] = beta[a]

@@ -28,13 +28,13 @@ def _count(rank: Ints, sets: RiskSets) -> tuple[float, float]:
         while e >= 0 and sets.first[e] >= start:
             while added > sets.first[e] + sets.tied[e]:
                 added -= 1
-                _add(tree, rank[added], np.int64(1))
+                _add(tree, rank[added], 1)
             own = rank[sets.position[e]]
             agreeing += 0.5 * (_below(tree, own) + _below(tree, own + 1))
             comparable += end - added
             e -= 1
         for i in range(added, end):
-            _add(tree, rank[i], np.int64(-1))
+            _add(tree, rank[i], -1)
     return agreeing, comparable
 
 

@@ -74,7 +74,7 @@ def fit(x: Floats, sets: RiskSets, firth: bool) -> tuple[Floats, Bools, int]:
         for i in range(n):
             z[a, i] *= scale[a]
 
-    start = likelihood(z, sets, np.zeros(m), np.bool_(False))
+    start = likelihood(z, sets, np.zeros(m), False)
     root = cholesky(start[2], _ALIASED * max(len(sets.first), 1))
     dropped, kept = np.empty(m, np.bool_), 0
     for a in range(m):
@@ -89,7 +89,7 @@ def fit(x: Floats, sets: RiskSets, firth: bool) -> tuple[Floats, Bools, int]:
         beta = np.zeros(kept)
         if attempt == FIRTH or kept < m:
             start = likelihood(z[:kept], sets, beta, attempt == FIRTH)
-        if maximise(z[:kept], sets, beta, attempt == FIRTH, np.int64(0), start):
+        if maximise(z[:kept], sets, beta, attempt == FIRTH, 0, start):
             status = attempt
             break
 

@@ -121,7 +121,8 @@ class MarkerSize(Analysis[MarkerSizeSpec, MarkerSizeResult]):
 
     def _risk(self, marker: Floats) -> Floats:
         step = marker > ndtri(1 - self.spec.share_high)
-        return math.log(self.spec.hazard_ratio) * (step if self.spec.effect == "step" else marker)
+        x = step.astype(np.float64) if self.spec.effect == "step" else marker
+        return math.log(self.spec.hazard_ratio) * x
 
     def _fixed_log_ratio(self) -> float:
         """High against low at the fixed cut; under a slope, the difference in mean log hazard."""
