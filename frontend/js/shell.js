@@ -51,13 +51,17 @@ function Navigation({ path }) {
       ${item("/", "Questions")} ${item("/jobs", "Jobs")} ${item("/datasets", "Datasets")}
       ${accounts ? item("/projects", "Projects") : item(`/projects/${project.id}`, "Tokens")}
     </nav>
-    ${accounts &&
-    html`<div class="who">
-      ${project &&
-      html`<select aria-label="Current project" value=${project.id} onChange=${switchProject}>
-        ${projects.map(({ id, name }) => html`<option value=${id}>${name}</option>`)}
-      </select>`}
-      ${item("/account", user.name)}
-    </div>`}
+    ${
+      accounts &&
+      html`<div class="who">
+        ${
+          project &&
+          html`<select aria-label="Current project" value=${project.id} onChange=${switchProject}>
+            ${projects.map(({ id, name }) => html`<option value=${id}>${name}</option>`)}
+          </select>`
+        }
+        ${item("/account", user.name)}
+      </div>`
+    }
   `;
 }

@@ -18,17 +18,30 @@ export function Filters({ summary }) {
     setNext();
   }
   const filter = (column) => html`
-    <${Filter} key=${column.name} column=${column} kept=${value[column.name]}
-      set=${(kept) => set({ ...value, [column.name]: kept })} drop=${() => drop(column.name)} />
+    <${Filter}
+      key=${column.name}
+      column=${column}
+      kept=${value[column.name]}
+      set=${(kept) => set({ ...value, [column.name]: kept })}
+      drop=${() => drop(column.name)}
+    />
   `;
   return html`
     ${used.map(filter)}
     <${GroupError} error=${error} />
-    <${Labelled} label="Keep only some patients, by" help="Such as stage 4S only, or ER-positive only.">
+    <${Labelled}
+      label="Keep only some patients, by"
+      help="Such as stage 4S only, or ER-positive only."
+    >
       ${(control) => html`
         <div class="with-button">
-          <${Select} options=${asOptions(free.map(({ name }) => name))} none="Choose a column…"
-            value=${next} set=${setNext} control=${control} />
+          <${Select}
+            options=${asOptions(free.map(({ name }) => name))}
+            none="Choose a column…"
+            value=${next}
+            set=${setNext}
+            control=${control}
+          />
           <button type="button" onClick=${add}>Add filter</button>
         </div>
       `}

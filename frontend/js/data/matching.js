@@ -15,11 +15,13 @@ export function Matching({ matching: { samples, clinical_rows, matched, matched_
       <p class="names">${identifiers.join(", ")}${size > identifiers.length && ", …"}</p>
     <//>
   `;
-  return html`<p>${sentence} ${!dropped.length && "Nobody was left out."}</p>${dropped.map(group)}`;
+  return html`<p>${sentence} ${!dropped.length && "Nobody was left out."}</p>
+    ${dropped.map(group)}`;
 }
 
 /** The warnings about the files, less those that the matching report and the log2 offer give. */
 export const otherWarnings = ({ warnings, matching }) =>
   warnings.filter(
-    (text) => !text.includes("Set log2") && !matching.dropped.some(({ reason }) => text.includes(reason)),
+    (text) =>
+      !text.includes("Set log2") && !matching.dropped.some(({ reason }) => text.includes(reason)),
   );

@@ -22,7 +22,11 @@ function withConsequences(changes, endpoints) {
   if (changes.start_date || changes.end_date) return { time: undefined, ...changes };
   if (!changes.time) return changes;
   const event = endpoints.find(({ time }) => time === changes.time)?.event;
-  return { ...without(["time_unit", ...DATES, ...(event ? CODING : [])]), ...(event && { event }), ...changes };
+  return {
+    ...without(["time_unit", ...DATES, ...(event ? CODING : [])]),
+    ...(event && { event }),
+    ...changes,
+  };
 }
 
 export function Outcome({ summary, optional }) {
@@ -31,7 +35,11 @@ export function Outcome({ summary, optional }) {
   const absent = optional && !choice.event;
   const unitDoubt = curve && !choice.time_unit ? doubts.at(-1) : undefined;
   const unsure = doubts.length > (unitDoubt ? 1 : 0);
-  const unconfirmed = useRequired(unsure, "Confirm the outcome", "Confirm this outcome, or change it.");
+  const unconfirmed = useRequired(
+    unsure,
+    "Confirm the outcome",
+    "Confirm this outcome, or change it.",
+  );
   useRequired(Boolean(problem) && !absent, "The outcome");
 
   const at = problem_field?.replace("dataset.", "");
@@ -42,7 +50,13 @@ export function Outcome({ summary, optional }) {
   const set = (changes) => scope.patch(withConsequences(changes, summary.endpoints));
   const columns = asOptions(columnsOf(summary));
   const column = (name, more) => html`
-    <${SelectField} name=${name} options=${columns} none="Choose…" set=${(value) => set({ [name]: value })} ...${more} />
+    <${SelectField}
+      name=${name}
+      options=${columns}
+      none="Choose…"
+      set=${(value) => set({ [name]: value })}
+      ...${more}
+    />
   `;
   function code(events) {
     const rest = statuses.map(({ value }) => value).filter((value) => !events.includes(value));
@@ -55,33 +69,62 @@ export function Outcome({ summary, optional }) {
         <div class="stack">
           <${Row}>
             ${column("time", { label: "Follow-up time", help: "Time to the event, or to last contact." })}
-            <${SelectField} name="time_unit" options=${UNITS} none="Not stated"
-              help=${unitDoubt?.replace(": set time_unit", "") ?? ""} />
+            <${SelectField}
+              name="time_unit"
+              options=${UNITS}
+              none="Not stated"
+              help=${unitDoubt?.replace(": set time_unit", "") ?? ""}
+            />
             ${column("event", { label: "Status", help: "Whether each patient had the event." })}
           <//>
-          ${statuses.length > 0 &&
-          html`<${Levels} legend=${LABELS.event_value} levels=${statuses} ticked=${[shown.event_value ?? []].flat()} set=${code}>
-            <${GroupError} error=${coding && plain(coding.message)} />
-            <p class="help">The others are censored: still event-free when last seen.</p>
-          <//>`}
-          <${Folded} title="Follow-up from dates" open=${Boolean(shown.start_date) || DATES.includes(at) || undefined}>
+          ${
+            statuses.length > 0 &&
+            html`<${Levels}
+              legend=${LABELS.event_value}
+              levels=${statuses}
+              ticked=${[shown.event_value ?? []].flat()}
+              set=${code}
+            >
+              <${GroupError} error=${coding && plain(coding.message)} />
+              <p class="help">The others are censored: still event-free when last seen.</p>
+            <//>`
+          }
+          <${Folded}
+            title="Follow-up from dates"
+            open=${Boolean(shown.start_date) || DATES.includes(at) || undefined}
+          >
             <${Row}>
               ${column("start_date")} ${column("end_date")} ${column("last_contact")}
-              <${SelectField} name="date_order" none="Work it out"
-                options=${[["day-first", "Day first"], ["month-first", "Month first"]]} />
+              <${SelectField}
+                name="date_order"
+                none="Work it out"
+                options=${[
+                  ["day-first", "Day first"],
+                  ["month-first", "Month first"],
+                ]}
+              />
             <//>
           <//>
         </div>
       <//>
-      <${OutcomePreview} id=${scope.value.id} outcome=${summary.outcome} choices=${summary.choices} />
+      <${OutcomePreview}
+        id=${scope.value.id}
+        outcome=${summary.outcome}
+        choices=${summary.choices}
+      />
     </div>
     ${absent && html`<${Notice}>With no outcome, patients are scored but the signature is not tested.<//>`}
     ${problem && !absent && !placed && html`<${GroupError} error=${plain(problem)} />`}
-    ${unsure &&
-    html`<${Notice} tone="warning">
-      <p>The columns leave room for doubt, so this is only a proposal. Is it the outcome that you mean?</p>
-      <${GroupError} error=${unconfirmed} />
-      <button type="button" onClick=${() => scope.patch(shown)}>Yes, use this outcome</button>
-    <//>`}
+    ${
+      unsure &&
+      html`<${Notice} tone="warning">
+        <p>
+          The columns leave room for doubt, so this is only a proposal. Is it the outcome that you
+          mean?
+        </p>
+        <${GroupError} error=${unconfirmed} />
+        <button type="button" onClick=${() => scope.patch(shown)}>Yes, use this outcome</button>
+      <//>`
+    }
   `;
 }

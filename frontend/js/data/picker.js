@@ -34,13 +34,18 @@ export function DatasetPicker({ label = "Dataset" }) {
     setUploading(false);
   }
   const example = html`
-    <${Action} class="quiet" work=${() => addExample(project).then(({ dataset }) => added(dataset))}>
+    <${Action}
+      class="quiet"
+      work=${() => addExample(project).then(({ dataset }) => added(dataset))}
+    >
       Use the synthetic example
     <//>
   `;
   const { items } = listing.data;
   if (uploading || (!items.length && !value.id)) {
-    const back = html`<button type="button" class="quiet" onClick=${() => setUploading(false)}>Cancel</button>`;
+    const back = html`<button type="button" class="quiet" onClick=${() => setUploading(false)}>
+      Cancel
+    </button>`;
     return html`
       <${Upload} onDone=${added} buttons=${uploading ? back : example} />
       ${needed && html`<p class="error" tabindex="-1" data-invalid>Upload the files first.</p>`}
@@ -52,7 +57,13 @@ export function DatasetPicker({ label = "Dataset" }) {
     <${Labelled} label=${label} error=${needed ?? (fault && plain(fault.message))}>
       ${(control) => html`
         <div class="with-button">
-          <${Select} options=${options} none="Choose…" value=${value.id} set=${choose} control=${control} />
+          <${Select}
+            options=${options}
+            none="Choose…"
+            value=${value.id}
+            set=${choose}
+            control=${control}
+          />
           <button type="button" onClick=${() => setUploading(true)}>Upload new files</button>
         </div>
       `}

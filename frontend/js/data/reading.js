@@ -8,21 +8,49 @@ const AUTO = "Work it out";
 
 export const ReadingOptions = () => html`
   <${Row}>
-    <${SelectField} name="features_in" none=${AUTO} options=${[["rows", "A row"], ["columns", "A column"]]} />
+    <${SelectField}
+      name="features_in"
+      none=${AUTO}
+      options=${[
+        ["rows", "A row"],
+        ["columns", "A column"],
+      ]}
+    />
     <${TextField} name="id_column" />
-    <${TextField} name="sheet" label="Sheet" help="In a workbook. Otherwise the first with a table." />
+    <${TextField}
+      name="sheet"
+      label="Sheet"
+      help="In a workbook. Otherwise the first with a table."
+    />
     <${NumberField} name="header_line" />
     <${TextField} name="clinical_id_column" />
     <${TextField} name="clinical_sheet" />
     <${NumberField} name="clinical_header_line" />
-    <${ListField} name="clinical_columns" help="Such as age, when one table holds everything. Put commas between them." />
-    <${SelectField} name="decimal" label="Decimal mark" none=${AUTO}
-      options=${[["point", "Point: 1.5"], ["comma", "Comma: 1,5"]]} />
+    <${ListField}
+      name="clinical_columns"
+      help="Such as age, when one table holds everything. Put commas between them."
+    />
+    <${SelectField}
+      name="decimal"
+      label="Decimal mark"
+      none=${AUTO}
+      options=${[
+        ["point", "Point: 1.5"],
+        ["comma", "Comma: 1,5"],
+      ]}
+    />
     <${TextField} name="encoding" label="Text encoding" />
     <${ListField} name="missing" label="Other words for missing" />
-    <${SelectField} name="genotypes" label="The values are" none=${AUTO}
+    <${SelectField}
+      name="genotypes"
+      label="The values are"
+      none=${AUTO}
       help="Taken as genotypes if every value is 0, 1 or 2."
-      options=${[[true, "Genotypes: allele counts"], [false, "Measurements"]]} />
+      options=${[
+        [true, "Genotypes: allele counts"],
+        [false, "Measurements"],
+      ]}
+    />
     <${ListField} name="sample_types" />
   <//>
 `;

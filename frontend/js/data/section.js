@@ -24,26 +24,48 @@ export function DatasetFields({ summary, outcome = "required", label }) {
 function Details({ summary, outcome }) {
   const { id, filters = {} } = useScope().value;
   const log2 = html`
-    <${TickField} name="log2" label="Analyse the logarithms (log2)"
-      help="For raw counts or intensities. Zeros are set to 0.1 first." />
+    <${TickField}
+      name="log2"
+      label="Analyse the logarithms (log2)"
+      help="For raw counts or intensities. Zeros are set to 0.1 first."
+    />
   `;
   return html`
     <div class="matching"><${Matching} matching=${summary.matching} /></div>
     <${Warnings} items=${otherWarnings(summary)} />
-    ${summary.untransformed &&
-    html`<${Notice} tone="warning">
-      <p>These look like untransformed counts or intensities, in which a few large values outweigh the rest.</p>
-      ${log2}
-    <//>`}
-    ${outcome !== "ignored" &&
-    html`<h3>Check the outcome</h3>
-      <${Outcome} summary=${summary} optional=${outcome === "optional"} />`}
-    <${Folded} title="Filter patients, and other data settings" open=${Object.keys(filters).length > 0 || undefined}>
+    ${
+      summary.untransformed &&
+      html`<${Notice} tone="warning">
+        <p>
+          These look like untransformed counts or intensities, in which a few large values outweigh
+          the rest.
+        </p>
+        ${log2}
+      <//>`
+    }
+    ${
+      outcome !== "ignored" &&
+      html`<h3>Check the outcome</h3>
+        <${Outcome} summary=${summary} optional=${outcome === "optional"} />`
+    }
+    <${Folded}
+      title="Filter patients, and other data settings"
+      open=${Object.keys(filters).length > 0 || undefined}
+    >
       <${Filters} summary=${summary} />
       <${Row}>
-        <${SelectField} name="patient_column" none="None" options=${asOptions(summary.columns)}
-          help="If some patients have several samples." />
-        <${PickField} name="categorical" label="Numbers that are labels" dataset=${id} columns=${clinicalColumns(summary)} />
+        <${SelectField}
+          name="patient_column"
+          none="None"
+          options=${asOptions(summary.columns)}
+          help="If some patients have several samples."
+        />
+        <${PickField}
+          name="categorical"
+          label="Numbers that are labels"
+          dataset=${id}
+          columns=${clinicalColumns(summary)}
+        />
         ${!summary.untransformed && log2}
       <//>
     <//>

@@ -12,7 +12,8 @@ import { Folded } from "../ui/page.js";
 import { ReadingOptions } from "./reading.js";
 
 const FilePick = field(
-  ({ set, control }) => html`<input type="file" ...${control} onChange=${({ target }) => set(target.files[0])} />`,
+  ({ set, control }) =>
+    html`<input type="file" ...${control} onChange=${({ target }) => set(target.files[0])} />`,
 );
 const NO_FILE = { field: "dataset.features", message: "Choose a file to upload." };
 
@@ -40,10 +41,16 @@ export function Upload({ onDone, buttons }) {
       <${Form} schema=${kinds.validation} ...${{ value, update, errors }}>
         <${Scope} name="dataset">
           <${Row}>
-            <${FilePick} name="features" label="Expression or genotypes"
-              help="A matrix, or one table that also holds the outcome: CSV, TSV, Excel, GEO series matrix, GCT or PLINK .raw. Text may be gzipped." />
-            <${FilePick} name="clinical" label="Clinical table (optional)"
-              help="Follow-up times and statuses, if they are in a file of their own. Patients are matched by identifier." />
+            <${FilePick}
+              name="features"
+              label="Expression or genotypes"
+              help="A matrix, or one table that also holds the outcome: CSV, TSV, Excel, GEO series matrix, GCT or PLINK .raw. Text may be gzipped."
+            />
+            <${FilePick}
+              name="clinical"
+              label="Clinical table (optional)"
+              help="Follow-up times and statuses, if they are in a file of their own. Patients are matched by identifier."
+            />
           <//>
           <${Folded} title="Reading options">
             <p class="muted">Most files need none of these. If one is needed, you will be told.</p>
@@ -54,10 +61,16 @@ export function Upload({ onDone, buttons }) {
       <//>
       ${!errors.length && html`<${Failure} error=${send.error} />`}
       <div class="actions">
-        <button type="button" class="primary" aria-busy=${send.busy} onClick=${start}>Upload</button>
-        ${send.busy
-          ? html`<span role="status">${sent < 1 ? `Sending: ${percent(sent)}` : "Reading the files…"}</span>`
-          : buttons}
+        <button type="button" class="primary" aria-busy=${send.busy} onClick=${start}>
+          Upload
+        </button>
+        ${
+          send.busy
+            ? html`<span role="status"
+                >${sent < 1 ? `Sending: ${percent(sent)}` : "Reading the files…"}</span
+              >`
+            : buttons
+        }
       </div>
     </div>
   `;

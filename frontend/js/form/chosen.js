@@ -22,8 +22,14 @@ export function Tick({ label, help, checked, set, ...rest }) {
   const id = useId();
   return html`
     <div class="tick">
-      <input type="checkbox" id=${id} aria-describedby=${help && `${id}-help`} checked=${checked}
-        onChange=${(event) => set(event.target.checked)} ...${rest} />
+      <input
+        type="checkbox"
+        id=${id}
+        aria-describedby=${help && `${id}-help`}
+        checked=${checked}
+        onChange=${(event) => set(event.target.checked)}
+        ...${rest}
+      />
       <label for=${id}>${label}</label>
       ${help && html`<p class="help" id="${id}-help">${help}</p>`}
     </div>
@@ -34,7 +40,12 @@ export function TickField({ name, label, help }) {
   const { value, schema, error, set } = useField(name);
   return html`
     <div class="wide">
-      <${Tick} label=${label} help=${help ?? schema.description} checked=${value ?? schema.default} set=${set} />
+      <${Tick}
+        label=${label}
+        help=${help ?? schema.description}
+        checked=${value ?? schema.default}
+        set=${set}
+      />
       <${GroupError} error=${error} />
     </div>
   `;
@@ -49,8 +60,12 @@ export function Levels({ legend, levels, ticked, set, children }) {
       <div class="ticks">
         ${levels.map(
           ({ value, count }) => html`
-            <${Tick} key=${value} label=${html`${value} <span class="muted">(${count})</span>`}
-              checked=${ticked.includes(value)} set=${(on) => toggle(value, on)} />
+            <${Tick}
+              key=${value}
+              label=${html`${value} <span class="muted">(${count})</span>`}
+              checked=${ticked.includes(value)}
+              set=${(on) => toggle(value, on)}
+            />
           `,
         )}
       </div>
@@ -66,7 +81,8 @@ export function Levels({ legend, levels, ticked, set, children }) {
  */
 export function OneOf({ legend, options }) {
   const { value, patch } = useScope();
-  const holds = (option) => option.holds ?? Object.keys(option.fields).some((k) => value[k] != null);
+  const holds = (option) =>
+    option.holds ?? Object.keys(option.fields).some((k) => value[k] != null);
   const [label, setLabel] = useState((options.find(holds) ?? options[0]).label);
   const current = options.find((option) => option.label === label) ?? options[0];
   const left = useRef({});
@@ -84,7 +100,12 @@ export function OneOf({ legend, options }) {
         ${options.map(
           (option) => html`
             <label key=${option.label}>
-              <input type="radio" name=${group} checked=${option === current} onChange=${() => choose(option)} />
+              <input
+                type="radio"
+                name=${group}
+                checked=${option === current}
+                onChange=${() => choose(option)}
+              />
               ${option.label}
             </label>
           `,

@@ -26,7 +26,12 @@ export function field(Control) {
   return function Field({ name, label = LABELS[name], help, required, wide, ...rest }) {
     const { error, ...bound } = useField(name, { label, required });
     return html`
-      <${Labelled} label=${label} help=${help ?? bound.schema.description} error=${error} wide=${wide}>
+      <${Labelled}
+        label=${label}
+        help=${help ?? bound.schema.description}
+        error=${error}
+        wide=${wide}
+      >
         ${(control) => html`<${Control} ...${bound} ...${rest} control=${control} />`}
       <//>
     `;

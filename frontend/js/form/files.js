@@ -40,7 +40,12 @@ export const FileField = field(({ value, set, control, parse = String, describe 
 
 /** The names in pasted text. Spaces do not part them, as a name may hold one. */
 export const splitNames = (text) => [
-  ...new Set(text.split(/[\n\t,;]/).map((name) => name.trim()).filter(Boolean)),
+  ...new Set(
+    text
+      .split(/[\n\t,;]/)
+      .map((name) => name.trim())
+      .filter(Boolean),
+  ),
 ];
 
 /** A pasted list of names. */

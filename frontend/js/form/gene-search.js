@@ -21,10 +21,15 @@ export function GeneSearch({ dataset, columns = [], extra = [], add, control }) 
   const found = useApi(dataset && open && withQuery(`/datasets/${dataset}/features`, query));
   const holds = (name) => name.toLowerCase().includes(query.q.toLowerCase());
   const genes = query.q || !columns.length ? found.data : undefined;
-  const all = [...columns.filter(holds), ...(genes ? [...genes.items, ...extra.filter(holds)] : [])];
+  const all = [
+    ...columns.filter(holds),
+    ...(genes ? [...genes.items, ...extra.filter(holds)] : []),
+  ];
   // Enter takes the first, which must be the very name if it was typed in full.
   const exact = all.filter((name) => name.toLowerCase() === query.q.toLowerCase());
-  const names = open ? [...new Set([...exact.filter((name) => name === query.q), ...exact, ...all])] : [];
+  const names = open
+    ? [...new Set([...exact.filter((name) => name === query.q), ...exact, ...all])]
+    : [];
 
   function pick(picked) {
     add(picked);
@@ -66,18 +71,36 @@ export function GeneSearch({ dataset, columns = [], extra = [], add, control }) 
   }
 
   const option = (name, i) => html`
-    <li role="option" id="${list}-${i}" aria-selected=${i === active} onClick=${() => pick([name])}>${name}</li>
+    <li role="option" id="${list}-${i}" aria-selected=${i === active} onClick=${() => pick([name])}>
+      ${name}
+    </li>
   `;
   return html`
     <div class="search">
-      <input ...${control} role="combobox" autocomplete="off" spellcheck=${false} maxlength="200"
+      <input
+        ...${control}
+        role="combobox"
+        autocomplete="off"
+        spellcheck=${false}
+        maxlength="200"
         placeholder=${dataset ? "Search by name, or paste a list" : "Type a name, then Enter"}
-        aria-autocomplete="list" aria-controls=${list} aria-expanded=${names.length > 0}
+        aria-autocomplete="list"
+        aria-controls=${list}
+        aria-expanded=${names.length > 0}
         aria-activedescendant=${names[active] && `${list}-${active}`}
-        value=${text} onClick=${() => setOpen(true)} onBlur=${() => setOpen(false)}
-        ...${{ onInput, onKeyDown, onPaste }} />
-      <div class="suggestions" hidden=${!names.length && !genes && !found.error} onMouseDown=${(event) => event.preventDefault()}>
-        <ul role="listbox" id=${list} aria-label="Matching names">${names.map(option)}</ul>
+        value=${text}
+        onClick=${() => setOpen(true)}
+        onBlur=${() => setOpen(false)}
+        ...${{ onInput, onKeyDown, onPaste }}
+      />
+      <div
+        class="suggestions"
+        hidden=${!names.length && !genes && !found.error}
+        onMouseDown=${(event) => event.preventDefault()}
+      >
+        <ul role="listbox" id=${list} aria-label="Matching names">
+          ${names.map(option)}
+        </ul>
         <p role="status">${found.error?.message ?? (genes && tally(genes, names))}</p>
       </div>
     </div>

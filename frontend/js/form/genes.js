@@ -11,7 +11,10 @@ export const PickField = field(({ value, set, dataset, columns, extra, control }
   const picked = [value ?? []].flat();
   const keep = (names) => set(names.length ? [...new Set(names)] : undefined);
   return html`
-    <${GeneSearch} ...${{ dataset, columns, extra, control }} add=${(names) => keep([...picked, ...names])} />
+    <${GeneSearch}
+      ...${{ dataset, columns, extra, control }}
+      add=${(names) => keep([...picked, ...names])}
+    />
     <${Chips} names=${picked} set=${keep} />
   `;
 });

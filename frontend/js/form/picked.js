@@ -3,7 +3,9 @@ import { html } from "../lib/preact.js";
 import { Scope, useField } from "./scope.js";
 
 export function Remove({ what, onClick }) {
-  return html`<button type="button" class="remove" aria-label="Remove ${what}" onClick=${onClick}>×</button>`;
+  return html`<button type="button" class="remove" aria-label="Remove ${what}" onClick=${onClick}>
+    ×
+  </button>`;
 }
 
 export function Chips({ names, set }) {
@@ -13,7 +15,9 @@ export function Chips({ names, set }) {
       ${name}<${Remove} what=${name} onClick=${() => set(names.filter((each) => each !== name))} />
     </li>
   `;
-  return html`<ul class="chips">${names.map(chip)}</ul>`;
+  return html`<ul class="chips">
+    ${names.map(chip)}
+  </ul>`;
 }
 
 /** A list of objects, each starting as `initial` and edited by the children in its own scope. */
@@ -28,6 +32,8 @@ export function Repeated({ name, noun, initial, children }) {
   `;
   return html`
     <${Scope} name=${name}>${value.map(item)}<//>
-    <div><button type="button" onClick=${() => set([...value, initial])}>Add a ${noun}</button></div>
+    <div>
+      <button type="button" onClick=${() => set([...value, initial])}>Add a ${noun}</button>
+    </div>
   `;
 }

@@ -21,7 +21,14 @@ function Typed({ value, set, fallback, blank, parse, show = String, control, ...
   }
   const text = current ? typed : value == null ? (usual ?? "") : show(value);
   return html`
-    <input autocomplete="off" placeholder=${usual} ...${control} ...${rest} value=${text} onInput=${onInput} />
+    <input
+      autocomplete="off"
+      placeholder=${usual}
+      ...${control}
+      ...${rest}
+      value=${text}
+      onInput=${onInput}
+    />
   `;
 }
 
@@ -45,7 +52,11 @@ export const NumberField = field(({ schema, unit, fallback = schema.default, ...
 /** Several values with commas between them. */
 export const ListField = field(({ schema, ...rest }) => {
   const item = schema.items.type === "string" ? String : toNumber;
-  const parse = (text) => text.split(/\s*[,;]\s*/).filter(Boolean).map(item);
+  const parse = (text) =>
+    text
+      .split(/\s*[,;]\s*/)
+      .filter(Boolean)
+      .map(item);
   return html`<${Typed} parse=${parse} show=${(items) => items.join(", ")} ...${rest} />`;
 });
 
@@ -60,9 +71,18 @@ export const DurationField = field(({ value, set, control, placeholder }) => {
   }
   return html`
     <div class="with-unit">
-      <${Typed} value=${amount} set=${(number) => change(number, unit)} parse=${String}
-        control=${control} placeholder=${placeholder} />
-      <select aria-label="Unit" value=${unit} onChange=${(event) => change(amount, event.target.value)}>
+      <${Typed}
+        value=${amount}
+        set=${(number) => change(number, unit)}
+        parse=${String}
+        control=${control}
+        placeholder=${placeholder}
+      />
+      <select
+        aria-label="Unit"
+        value=${unit}
+        onChange=${(event) => change(amount, event.target.value)}
+      >
         ${UNITS.map((name) => html`<option>${name}</option>`)}
       </select>
     </div>

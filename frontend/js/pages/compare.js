@@ -24,20 +24,32 @@ export function Compare({ id, other }) {
 function Runs({ runs }) {
   const both = (part) => html`
     <div class="pair beside">
-      ${runs.map((run, i) => html`<div class="stack"><p class="side">Run ${"AB"[i]}</p>${part(run)}</div>`)}
+      ${runs.map(
+        (run, i) =>
+          html`<div class="stack">
+            <p class="side">Run ${"AB"[i]}</p>
+            ${part(run)}
+          </div>`,
+      )}
     </div>
   `;
   const keys = new Set(runs.flatMap(({ view }) => view.figures.map(({ key }) => key)));
-  const figure = (key) => ({ job, view }) => {
-    const found = view.figures.find((each) => each.key === key);
-    return found && html`<${FigureCard} figure=${found} base="/jobs/${job.id}" />`;
-  };
+  const figure =
+    (key) =>
+    ({ job, view }) => {
+      const found = view.figures.find((each) => each.key === key);
+      return found && html`<${FigureCard} figure=${found} base="/jobs/${job.id}" />`;
+    };
   const answer = ({ job, view }) => html`
-    <div><h2><a href="#/jobs/${job.id}">${jobName(job)}</a></h2><p class="muted"><${Origin} job=${job} /></p></div>
+    <div>
+      <h2><a href="#/jobs/${job.id}">${jobName(job)}</a></h2>
+      <p class="muted"><${Origin} job=${job} /></p>
+    </div>
     <${Answer} view=${view} />
     <${Warnings} title="Take care" items=${view.warnings} />
   `;
-  return html`${both(answer)} <${Differences} runs=${runs} /> ${[...keys].map((key) => both(figure(key)))}`;
+  return html`${both(answer)}
+    <${Differences} runs=${runs} /> ${[...keys].map((key) => both(figure(key)))}`;
 }
 
 /** A spec as [setting, text] pairs. */
@@ -47,7 +59,11 @@ function settings(value, path = []) {
   if (nested(value) && path[0] !== "signature" && (!Array.isArray(value) || value.some(nested))) {
     return Object.entries(value).flatMap(([key, item]) => settings(item, [...path, key]));
   }
-  const text = Array.isArray(value) ? value.join(", ") : nested(value) ? JSON.stringify(value) : value;
+  const text = Array.isArray(value)
+    ? value.join(", ")
+    : nested(value)
+      ? JSON.stringify(value)
+      : value;
   return [[path.join(" › "), String(text ?? "")]];
 }
 

@@ -23,10 +23,15 @@ const COLUMNS = [
   {
     label: "Commonest values",
     minor: true,
-    cell: ({ levels }) => levels.slice(0, 6).map((level) => `${level.value} (${level.count})`).join(", "),
+    cell: ({ levels }) =>
+      levels
+        .slice(0, 6)
+        .map((level) => `${level.value} (${level.count})`)
+        .join(", "),
   },
 ];
-const LOG2 = "The values look like untransformed counts or intensities. Each question offers to take their log2.";
+const LOG2 =
+  "The values look like untransformed counts or intensities. Each question offers to take their log2.";
 
 export function Dataset({ id }) {
   const path = `/datasets/${id}`;
@@ -35,19 +40,46 @@ export function Dataset({ id }) {
   const jobs = useListing("/jobs", { dataset: id });
   const editable = useMayEdit(dataset.data?.project);
   useProjectOf(dataset.data);
-  if (!dataset.data) return html`<${Page} title="Dataset" back=${BACK}><${Pending} of=${dataset} /><//>`;
+  if (!dataset.data)
+    return html`<${Page} title="Dataset" back=${BACK}><${Pending} of=${dataset} /><//>`;
   const { name, created_at } = dataset.data;
   const actions = html`
-    <${Rename} what="dataset" name=${name} work=${(body) => call("PATCH", path, body).then(dataset.reload)} />
-    <${Ask} label="Delete" title="Delete this dataset?" danger work=${() => call("DELETE", path).then(() => go("/datasets"))}>
-      <p>Its values are deleted for good, with the ${count(jobs.data?.total ?? 0, "job")} made from it.</p>
+    <${Rename}
+      what="dataset"
+      name=${name}
+      work=${(body) => call("PATCH", path, body).then(dataset.reload)}
+    />
+    <${Ask}
+      label="Delete"
+      title="Delete this dataset?"
+      danger
+      work=${() => call("DELETE", path).then(() => go("/datasets"))}
+    >
+      <p>
+        Its values are deleted for good, with the ${count(jobs.data?.total ?? 0, "job")} made from
+        it.
+      </p>
     <//>
   `;
-  const ask = (kind) => html`<a class="button" href=${link(`/new/${kind}`, { dataset: id })}>${QUESTIONS[kind].title}</a>`;
+  const ask = (kind) =>
+    html`<a class="button" href=${link(`/new/${kind}`, { dataset: id })}
+      >${QUESTIONS[kind].title}</a
+    >`;
   return html`
-    <${Page} title=${name} back=${BACK} lead="${sizeOf(dataset.data)} · ${when(created_at)}" actions=${editable && actions}>
-      ${editable &&
-      html`<${Card} title="Ask this dataset"><div class="actions">${["sample_size", "validation", "cutpoint", "scoring"].map(ask)}</div><//>`}
+    <${Page}
+      title=${name}
+      back=${BACK}
+      lead="${sizeOf(dataset.data)} · ${when(created_at)}"
+      actions=${editable && actions}
+    >
+      ${
+        editable &&
+        html`<${Card} title="Ask this dataset"
+          ><div class="actions">
+            ${["sample_size", "validation", "cutpoint", "scoring"].map(ask)}
+          </div><//
+        >`
+      }
       ${summary.data ? html`<${Contents} dataset=${dataset.data} summary=${summary.data} />` : html`<${Pending} of=${summary} />`}
       ${jobs.data?.total > 0 && html`<${Card} title="Jobs on this dataset"><${JobTable} listing=${jobs} /><${Pager} listing=${jobs} /><//>`}
     <//>
@@ -58,7 +90,14 @@ function Contents({ dataset, summary }) {
   const { outcome, feature_names, features } = summary;
   const { time, start_date, end_date, time_unit, event, event_value } = outcome.choice;
   const pairs = (lines) => html`
-    <dl class="pairs">${Object.entries(lines).map(([label, text]) => text && html`<dt>${label}</dt><dd>${text}</dd>`)}</dl>
+    <dl class="pairs">
+      ${Object.entries(lines).map(
+        ([label, text]) =>
+          text &&
+          html`<dt>${label}</dt>
+            <dd>${text}</dd>`,
+      )}
+    </dl>
   `;
   const proposed = {
     "Follow-up": time ?? (start_date && `${start_date} to ${end_date}`),
@@ -70,18 +109,29 @@ function Contents({ dataset, summary }) {
     <div class="pair">
       <${Card} title="What was read">
         <${Matching} matching=${summary.matching} />
-        <${Warnings} items=${[...otherWarnings(summary), ...(summary.untransformed ? [LOG2] : [])]} />
+        <${Warnings}
+          items=${[...otherWarnings(summary), ...(summary.untransformed ? [LOG2] : [])]}
+        />
         ${pairs({
           Files: Object.values(dataset.files).filter(Boolean).join(", "),
-          [summary.genotypes ? "SNPs" : "Features"]: feature_names.join(", ") + (features > feature_names.length ? ", …" : ""),
+          [summary.genotypes ? "SNPs" : "Features"]:
+            feature_names.join(", ") + (features > feature_names.length ? ", …" : ""),
           Checksum: html`<code>${dataset.checksum}</code>`,
         })}
       <//>
-      <${Card} title="Proposed outcome" lead=${event ? "You confirm or change it when you ask a question." : "None was recognised. You can choose its columns when you ask a question."}>
-        ${pairs(proposed)} ${outcome.curve && html`<${OutcomePreview} id=${dataset.id} outcome=${outcome} />`}
+      <${Card}
+        title="Proposed outcome"
+        lead=${event ? "You confirm or change it when you ask a question." : "None was recognised. You can choose its columns when you ask a question."}
+      >
+        ${pairs(proposed)}
+        ${outcome.curve && html`<${OutcomePreview} id=${dataset.id} outcome=${outcome} />`}
       <//>
     </div>
-    ${summary.columns.length > 0 &&
-    html`<${Card} title="Clinical columns"><${Items} label="Clinical columns" columns=${COLUMNS} items=${summary.column_details} /><//>`}
+    ${
+      summary.columns.length > 0 &&
+      html`<${Card} title="Clinical columns"
+        ><${Items} label="Clinical columns" columns=${COLUMNS} items=${summary.column_details}
+      /><//>`
+    }
   `;
 }

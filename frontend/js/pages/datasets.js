@@ -18,7 +18,8 @@ const COLUMNS = [
 export function Datasets() {
   const listing = useListing("/datasets", { project: useSession().project?.id });
   const { data, query } = listing;
-  const add = useMayEdit() && html`<a class="button primary" href="#/datasets/new">Upload files</a>`;
+  const add =
+    useMayEdit() && html`<a class="button primary" href="#/datasets/new">Upload files</a>`;
   return html`
     <${Page} title="Datasets" lead="Upload a cohort once, and ask it any question." actions=${add}>
       <div class="card">
@@ -33,11 +34,18 @@ export function Datasets() {
 
 export function NewDataset() {
   return html`
-    <${Page} title="Upload files" back=${["#/datasets", "Datasets"]}
-      lead="Use them as you have them: from GEO, cBioPortal, Xena or a colleague's workbook.">
-      ${useMayEdit()
-        ? html`<div class="card narrow"><${Upload} onDone=${({ id }) => go(`/datasets/${id}`)} /></div>`
-        : html`<${ReadOnly} />`}
+    <${Page}
+      title="Upload files"
+      back=${["#/datasets", "Datasets"]}
+      lead="Use them as you have them: from GEO, cBioPortal, Xena or a colleague's workbook."
+    >
+      ${
+        useMayEdit()
+          ? html`<div class="card narrow">
+              <${Upload} onDone=${({ id }) => go(`/datasets/${id}`)} />
+            </div>`
+          : html`<${ReadOnly} />`
+      }
     <//>
   `;
 }

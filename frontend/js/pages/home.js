@@ -11,7 +11,8 @@ import { Action } from "../ui/buttons.js";
 import { ReadOnly } from "../ui/notice.js";
 import { Card, Page } from "../ui/page.js";
 
-const LEAD = "Link gene expression or genotypes to survival, and leave with a result that you can defend.";
+const LEAD =
+  "Link gene expression or genotypes to survival, and leave with a result that you can defend.";
 
 export function Home() {
   const { project } = useSession();
@@ -23,14 +24,20 @@ export function Home() {
   `;
   return html`
     <${Page} title="What do you want to know?" lead=${LEAD}>
-      ${useMayEdit()
-        ? html`<div class="questions">
-              ${["sample_size", "validation", "cutpoint"].map((kind) => html`<${MainQuestion} kind=${kind} />`)}
-            </div>
-            <div class="pair">${["marker_size", "scoring"].map(other)}</div>`
-        : html`<${ReadOnly} />`}
-      ${recent.data?.total > 0 &&
-      html`<${Card} title="Recent jobs" actions=${html`<a href="#/jobs">All jobs</a>`}><${JobTable} listing=${recent} /><//>`}
+      ${
+        useMayEdit()
+          ? html`<div class="questions">
+                ${["sample_size", "validation", "cutpoint"].map((kind) => html`<${MainQuestion} kind=${kind} />`)}
+              </div>
+              <div class="pair">${["marker_size", "scoring"].map(other)}</div>`
+          : html`<${ReadOnly} />`
+      }
+      ${
+        recent.data?.total > 0 &&
+        html`<${Card} title="Recent jobs" actions=${html`<a href="#/jobs">All jobs</a>`}
+          ><${JobTable} listing=${recent}
+        /><//>`
+      }
     <//>
   `;
 }

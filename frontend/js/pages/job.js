@@ -23,12 +23,27 @@ export function Job({ id }) {
   if (!job) return html`<${Page} title="Job" back=${BACK}><${Pending} of=${live} /><//>`;
   const actions = html`<${Actions} job=${job} onChange=${live.update} />`;
   return html`
-    <${Page} title=${jobName(job)} back=${BACK} lead=${html`<${Origin} job=${job} />`} actions=${actions}>
+    <${Page}
+      title=${jobName(job)}
+      back=${BACK}
+      lead=${html`<${Origin} job=${job} />`}
+      actions=${actions}
+    >
       ${isActive(job) && html`<${Progress} job=${job} offline=${live.offline} onChange=${live.update} />`}
-      ${job.status === "failed" && html`<${Notice} tone="error"><strong>This job failed.</strong><p>${job.error}</p><//>`}
-      ${job.status === "cancelled" &&
-      html`<${Notice}><strong>This job was cancelled.</strong>
-        ${job.result_revision && html`<p>What it had computed is below. It is unfinished, and not an answer.</p>`}<//>`}
+      ${
+        job.status === "failed" &&
+        html`<${Notice} tone="error"
+          ><strong>This job failed.</strong>
+          <p>${job.error}</p><//
+        >`
+      }
+      ${
+        job.status === "cancelled" &&
+        html`<${Notice}
+          ><strong>This job was cancelled.</strong>
+          ${job.result_revision && html`<p>What it had computed is below. It is unfinished, and not an answer.</p>`}<//
+        >`
+      }
       ${job.result_revision && html`<${Result} job=${job} />`}
     <//>
   `;
@@ -41,7 +56,12 @@ function Result({ job }) {
   const revision = isActive(job) ? throttled : job.result_revision;
   const view = useApi(withQuery(`${base}/view`, { v: revision }));
   if (!view.data) return html`<${Pending} of=${view} />`;
-  return html`<${ResultView} view=${view.data} next=${nextSteps(job)} browse ...${{ base, revision }} />`;
+  return html`<${ResultView}
+    view=${view.data}
+    next=${nextSteps(job)}
+    browse
+    ...${{ base, revision }}
+  />`;
 }
 
 /** The data that a job ran on, and when. */
@@ -57,14 +77,26 @@ function Actions({ job, onChange }) {
   const path = `/jobs/${job.id}`;
   const remove = () => call("DELETE", path).then(() => go("/jobs"));
   return html`
-    ${useMayEdit(job.project) &&
-    html`<${Rename} what="job" name=${jobName(job)} work=${(body) => call("PATCH", path, body).then(onChange)} />
-      <${Ask} label="Delete" title="Delete this job?" danger work=${remove}>
-        <p>Its result is deleted for good. The dataset stays.</p>
-      <//>
-      <a class="button" href=${link(`/new/${job.kind}`, { from: job.id })}>Change and run again</a>`}
-    ${job.status === "succeeded" &&
-    html`<a class="button" href="${API}${path}/workbook" download>All tables</a>
-      <a class="button primary" href="${API}${path}/report?download=true" download>Download the report</a>`}
+    ${
+      useMayEdit(job.project) &&
+      html`<${Rename}
+          what="job"
+          name=${jobName(job)}
+          work=${(body) => call("PATCH", path, body).then(onChange)}
+        />
+        <${Ask} label="Delete" title="Delete this job?" danger work=${remove}>
+          <p>Its result is deleted for good. The dataset stays.</p>
+        <//>
+        <a class="button" href=${link(`/new/${job.kind}`, { from: job.id })}
+          >Change and run again</a
+        >`
+    }
+    ${
+      job.status === "succeeded" &&
+      html`<a class="button" href="${API}${path}/workbook" download>All tables</a>
+        <a class="button primary" href="${API}${path}/report?download=true" download
+          >Download the report</a
+        >`
+    }
   `;
 }

@@ -14,31 +14,55 @@ export function Jobs() {
   const { data, query, change } = listing;
   const [picked, setPicked] = useState([]);
   // A third tick replaces the first.
-  const toggle = (id) => setPicked(picked.includes(id) ? picked.filter((p) => p !== id) : [...picked, id].slice(-2));
+  const toggle = (id) =>
+    setPicked(picked.includes(id) ? picked.filter((p) => p !== id) : [...picked, id].slice(-2));
   const tick = (job) =>
     job.status === "succeeded" &&
-    html`<input type="checkbox" aria-label="Compare ${jobName(job)}" checked=${picked.includes(job.id)} onChange=${() => toggle(job.id)} />`;
+    html`<input
+      type="checkbox"
+      aria-label="Compare ${jobName(job)}"
+      checked=${picked.includes(job.id)}
+      onChange=${() => toggle(job.id)}
+    />`;
   const filter = (name, label, none, options) => html`
-    <${Select} ...${{ none, options }} value=${query[name]} set=${(value) => change({ [name]: value })} control=${{ "aria-label": label }} />
+    <${Select}
+      ...${{ none, options }}
+      value=${query[name]}
+      set=${(value) => change({ [name]: value })}
+      control=${{ "aria-label": label }}
+    />
   `;
   const kinds = Object.entries(QUESTIONS).map(([kind, { name }]) => [kind, name]);
   const searched = query.q || query.kind || query.status;
   return html`
-    <${Page} title="Jobs" lead="Every run is kept with its settings. Tick two to see them side by side."
-      actions=${html`<a class="button primary" href="#/">New job</a>`}>
+    <${Page}
+      title="Jobs"
+      lead="Every run is kept with its settings. Tick two to see them side by side."
+      actions=${html`<a class="button primary" href="#/">New job</a>`}
+    >
       <div class="card">
         <div class="toolbar">
           <${Search} listing=${listing} label="Search jobs" />
-          ${filter("kind", "Question", "Any question", kinds)} ${filter("status", "Status", "Any status", STATUSES)}
-          <button type="button" disabled=${picked.length < 2} onClick=${() => go(`/jobs/${picked[0]}/beside/${picked[1]}`)}>
+          ${filter("kind", "Question", "Any question", kinds)}
+          ${filter("status", "Status", "Any status", STATUSES)}
+          <button
+            type="button"
+            disabled=${picked.length < 2}
+            onClick=${() => go(`/jobs/${picked[0]}/beside/${picked[1]}`)}
+          >
             Compare the two
           </button>
         </div>
         ${!data && html`<${Pending} of=${listing} />`}
         ${data?.total === 0 && html`<p class="empty">${searched ? "No job matches." : "No jobs yet. Start from a question, or run an example."}</p>`}
-        ${data?.total > 0 &&
-        html`<${JobTable} listing=${listing} first=${{ label: html`<span class="unseen">Compare</span>`, cell: tick }} />
-          <${Pager} listing=${listing} />`}
+        ${
+          data?.total > 0 &&
+          html`<${JobTable}
+              listing=${listing}
+              first=${{ label: html`<span class="unseen">Compare</span>`, cell: tick }}
+            />
+            <${Pager} listing=${listing} />`
+        }
       </div>
     <//>
   `;

@@ -12,10 +12,15 @@ export function Marker({ id, row }) {
   const job = useApi(`/jobs/${id}`).data;
   const view = useApi(`${base}/view`);
   return html`
-    <${Page} title=${view.data?.title ?? "Marker"} back=${[`#/jobs/${id}`, job ? jobName(job) : "Job"]}>
-      ${view.data
-        ? html`<${ResultView} view=${view.data} base=${base} next=${job && checkCut(job, row)} />`
-        : html`<${Pending} of=${view} />`}
+    <${Page}
+      title=${view.data?.title ?? "Marker"}
+      back=${[`#/jobs/${id}`, job ? jobName(job) : "Job"]}
+    >
+      ${
+        view.data
+          ? html`<${ResultView} view=${view.data} base=${base} next=${job && checkCut(job, row)} />`
+          : html`<${Pending} of=${view} />`
+      }
     <//>
   `;
 }

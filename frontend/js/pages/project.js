@@ -16,20 +16,42 @@ export function Project({ id }) {
   const { accounts, projects, reloadProjects } = useSession();
   useEffect(reloadProjects, []);
   const project = projects.find((each) => each.id === id);
-  if (!project) return html`<${Page} title="There is no such project" lead="Or you are not one of its members." back=${BACK} />`;
+  if (!project)
+    return html`<${Page}
+      title="There is no such project"
+      lead="Or you are not one of its members."
+      back=${BACK}
+    />`;
   const { name, role, stored_bytes, quota_bytes } = project;
   const path = `/projects/${id}`;
   const owner = role === "owner";
   const stored = `${bytes(stored_bytes)} of ${bytes(quota_bytes)} stored.`;
   const actions = html`
-    <${Rename} what="project" name=${name} work=${(body) => call("PATCH", path, body).then(reloadProjects)} />
-    <${Ask} label="Delete" title="Delete this project?" danger work=${() => call("DELETE", path).then(() => go("/projects"))}>
+    <${Rename}
+      what="project"
+      name=${name}
+      work=${(body) => call("PATCH", path, body).then(reloadProjects)}
+    />
+    <${Ask}
+      label="Delete"
+      title="Delete this project?"
+      danger
+      work=${() => call("DELETE", path).then(() => go("/projects"))}
+    >
       <p>Every dataset and job in ${name} is deleted for good, for all of its members.</p>
     <//>
   `;
   const head = accounts
-    ? { title: name, back: BACK, lead: `You are ${owner ? "an" : "a"} ${role}. ${stored}`, actions: owner && actions }
-    : { title: "Tokens and activity", lead: `Let scripts use this Survalid, and see what was done in it. ${stored}` };
+    ? {
+        title: name,
+        back: BACK,
+        lead: `You are ${owner ? "an" : "a"} ${role}. ${stored}`,
+        actions: owner && actions,
+      }
+    : {
+        title: "Tokens and activity",
+        lead: `Let scripts use this Survalid, and see what was done in it. ${stored}`,
+      };
   return html`
     <${Page} ...${head}>
       ${accounts && html`<${Members} path=${path} owner=${owner} />`}

@@ -21,16 +21,35 @@ export function Projects() {
     reloadProjects();
   }
   const add = html`
-    <${Ask} label="New project" look="primary" title="Start a project" confirm="Start it" work=${create}>
-      <${Entry} label="Name" name="name" maxlength="200" help="You will be its owner, and can add others." />
+    <${Ask}
+      label="New project"
+      look="primary"
+      title="Start a project"
+      confirm="Start it"
+      work=${create}
+    >
+      <${Entry}
+        label="Name"
+        name="name"
+        maxlength="200"
+        help="You will be its owner, and can add others."
+      />
     <//>
   `;
   return html`
-    <${Page} title="Projects" lead="Only a project's members can see its datasets and jobs." actions=${add}>
+    <${Page}
+      title="Projects"
+      lead="Only a project's members can see its datasets and jobs."
+      actions=${add}
+    >
       <div class="card">
-        ${projects.length
-          ? html`<${Items} label="Projects" columns=${COLUMNS} items=${projects} />`
-          : html`<p class="empty">You are in no project yet. Start one, or ask an owner to add you.</p>`}
+        ${
+          projects.length
+            ? html`<${Items} label="Projects" columns=${COLUMNS} items=${projects} />`
+            : html`<p class="empty">
+                You are in no project yet. Start one, or ask an owner to add you.
+              </p>`
+        }
       </div>
     <//>
   `;

@@ -18,7 +18,8 @@ export function Question({ kind, query }) {
   const earlier = useApi(query.from && `/jobs/${query.from}`);
   const signature = useApi(query.signature && `/jobs/${query.signature}/signature`);
   useProjectOf(earlier.data);
-  const waiting = (query.from && !earlier.data && earlier) || (query.signature && !signature.data && signature);
+  const waiting =
+    (query.from && !earlier.data && earlier) || (query.signature && !signature.data && signature);
   const spec = earlier.data?.request ?? {
     kind,
     ...start,
@@ -62,13 +63,20 @@ function Draft({ kind, start }) {
   const onMissing = (id, label) => setEmpty((old) => ({ ...old, [id]: label }));
   return html`
     <div class="question" ref=${ref}>
-      <${Form} schema=${kinds[kind]} value=${spec} errors=${errors.filter(({ field }) => field)} ...${{ update, attempted, onMissing }}>
+      <${Form}
+        schema=${kinds[kind]}
+        value=${spec}
+        errors=${errors.filter(({ field }) => field)}
+        ...${{ update, attempted, onMissing }}
+      >
         <div class="steps"><${QUESTIONS[kind].form} /></div>
         <${Launch} label=${QUESTIONS[kind].run} ...${{ missing, check, submit }}>
           <${Labelled} label="Name (optional)">
             ${(control) => html`<input ...${control} maxlength="200" value=${name} onInput=${({ target }) => setName(target.value)} />`}
           <//>
-          <${Folded} title="Random seed"><${NumberField} name="seed" label="Seed" placeholder="Random" /><//>
+          <${Folded} title="Random seed"
+            ><${NumberField} name="seed" label="Seed" placeholder="Random"
+          /><//>
         <//>
       <//>
     </div>

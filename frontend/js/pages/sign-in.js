@@ -4,7 +4,10 @@ import { Entry, ShortForm } from "../ui/buttons.js";
 import { Notice } from "../ui/notice.js";
 
 const SSO = new Map([
-  ["refused", "Your institute knows you, but this server has no account for you. Ask its administrator."],
+  [
+    "refused",
+    "Your institute knows you, but this server has no account for you. Ask its administrator.",
+  ],
   ["failed", "Single sign-on did not work. Try again."],
 ]);
 
@@ -26,11 +29,28 @@ export function SignIn({ session: { accounts, sso } }) {
         ${trouble && html`<${Notice} tone="error">${trouble}<//>`}
         ${sso && html`<a class="button" href="${API}/sso/login">Sign in with your institute</a>`}
         <${ShortForm} work=${signIn} submit="Sign in">
-          ${accounts
-            ? html`<${Entry} label="Name" name="name" autocomplete="username" autocapitalize="none" />
-                <${Entry} label="Password" name="password" type="password" autocomplete="current-password" />`
-            : html`<${Entry} label="Link or token" name="token" type="password" autocomplete="off"
-                help="Open the link that Survalid printed when it started, or paste it here." />`}
+          ${
+            accounts
+              ? html`<${Entry}
+                    label="Name"
+                    name="name"
+                    autocomplete="username"
+                    autocapitalize="none"
+                  />
+                  <${Entry}
+                    label="Password"
+                    name="password"
+                    type="password"
+                    autocomplete="current-password"
+                  />`
+              : html`<${Entry}
+                  label="Link or token"
+                  name="token"
+                  type="password"
+                  autocomplete="off"
+                  help="Open the link that Survalid printed when it started, or paste it here."
+                />`
+          }
         <//>
       </div>
     </main>

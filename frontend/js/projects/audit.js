@@ -23,12 +23,21 @@ const COLUMNS = [
   { label: "Who", cell: ({ user, token_id }) => (token_id ? `${user}, by token` : user) },
   { label: "What", cell: ({ action }) => DEEDS[action] ?? action },
   { label: "Detail", cell: ({ detail }) => detail },
-  { label: "Id", minor: true, cell: ({ target }) => target && html`<code title=${target}>${target.slice(0, 8)}</code>` },
+  {
+    label: "Id",
+    minor: true,
+    cell: ({ target }) => target && html`<code title=${target}>${target.slice(0, 8)}</code>`,
+  },
 ];
 
 export function AuditLog({ path }) {
   return html`
-    <${ListCard} title="Audit log" lead="Who uploaded, ran, downloaded and deleted what." empty="Nothing yet."
-      listing=${useListing(`${path}/audit`)} columns=${COLUMNS} />
+    <${ListCard}
+      title="Audit log"
+      lead="Who uploaded, ran, downloaded and deleted what."
+      empty="Nothing yet."
+      listing=${useListing(`${path}/audit`)}
+      columns=${COLUMNS}
+    />
   `;
 }

@@ -23,7 +23,10 @@ function useSecrets(path, key) {
     made &&
     html`<${Notice}>
       <p role="status">Copy the ${key} now. It will not be shown again.</p>
-      <div class="actions"><code class="secret">${made[key]}</code><${Copy} key=${made.id} text=${made[key]} label="Copy" /></div>
+      <div class="actions">
+        <code class="secret">${made[key]}</code
+        ><${Copy} key=${made.id} text=${made[key]} label="Copy" />
+      </div>
     <//>`;
   return { listing, add, remove, notice };
 }
@@ -31,7 +34,9 @@ function useSecrets(path, key) {
 export function Tokens({ path, role }) {
   const { listing, add, remove, notice } = useSecrets(`${path}/tokens`, "token");
   const revoke = ({ id, name }) => html`
-    <${Ask} label="Revoke" title="Revoke ${name}?" danger work=${() => remove(id)}><p>Whatever uses it stops working at once.</p><//>
+    <${Ask} label="Revoke" title="Revoke ${name}?" danger work=${() => remove(id)}
+      ><p>Whatever uses it stops working at once.</p><//
+    >
   `;
   const columns = [
     { label: "Name", cell: ({ name }) => name },
@@ -44,23 +49,44 @@ export function Tokens({ path, role }) {
   // A token can do no more than its maker.
   const roles = Object.entries(ROLES).slice(0, Object.keys(ROLES).indexOf(role) + 1);
   const create = html`
-    <${Ask} label="New token" look="" title="New API token" confirm="Make the token"
-      work=${({ days, ...body }) => add({ ...body, days: days ? Number(days) : undefined })}>
+    <${Ask}
+      label="New token"
+      look=""
+      title="New API token"
+      confirm="Make the token"
+      work=${({ days, ...body }) => add({ ...body, days: days ? Number(days) : undefined })}
+    >
       <${Entry} label="Name" name="name" maxlength="200" help="What will use it, such as LIMS." />
       <${Entry} label="Role" name="role" options=${Object.fromEntries(roles)} chosen="member" />
-      <${Entry} label="Days until it expires" name="days" type="number" min="1" required=${false} help="Leave empty for never." />
+      <${Entry}
+        label="Days until it expires"
+        name="days"
+        type="number"
+        min="1"
+        required=${false}
+        help="Leave empty for never."
+      />
     <//>
   `;
   return html`
-    <${ListCard} title="API tokens" lead="A script or a LIMS sends one as Authorization: Bearer." empty="No tokens yet."
-      actions=${create} listing=${listing} columns=${columns}>${notice}<//>
+    <${ListCard}
+      title="API tokens"
+      lead="A script or a LIMS sends one as Authorization: Bearer."
+      empty="No tokens yet."
+      actions=${create}
+      listing=${listing}
+      columns=${columns}
+      >${notice}<//
+    >
   `;
 }
 
 export function Webhooks({ path }) {
   const { listing, add, remove, notice } = useSecrets(`${path}/webhooks`, "secret");
   const drop = ({ id, url }) => html`
-    <${Ask} label="Remove" title="Remove this webhook?" danger work=${() => remove(id)}><p>${url} will hear no more.</p><//>
+    <${Ask} label="Remove" title="Remove this webhook?" danger work=${() => remove(id)}
+      ><p>${url} will hear no more.</p><//
+    >
   `;
   const columns = [
     { label: "Address", cell: ({ url }) => url },
@@ -69,11 +95,23 @@ export function Webhooks({ path }) {
   ];
   const create = html`
     <${Ask} label="New webhook" look="" title="New webhook" confirm="Add" work=${add}>
-      <${Entry} label="Address" name="url" type="url" help="Its host must be one that the administrator has listed." />
+      <${Entry}
+        label="Address"
+        name="url"
+        type="url"
+        help="Its host must be one that the administrator has listed."
+      />
     <//>
   `;
   return html`
-    <${ListCard} title="Webhooks" lead="Each gets a signed message when a job ends." empty="No webhooks yet."
-      actions=${create} listing=${listing} columns=${columns}>${notice}<//>
+    <${ListCard}
+      title="Webhooks"
+      lead="Each gets a signed message when a job ends."
+      empty="No webhooks yet."
+      actions=${create}
+      listing=${listing}
+      columns=${columns}
+      >${notice}<//
+    >
   `;
 }

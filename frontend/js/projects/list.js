@@ -3,7 +3,11 @@ import { Pending } from "../ui/notice.js";
 import { Card } from "../ui/page.js";
 import { Items, Pager } from "../ui/table.js";
 
-export const ROLES = { viewer: "Viewer: reads", member: "Member: also uploads, runs and deletes", owner: "Owner: also manages" };
+export const ROLES = {
+  viewer: "Viewer: reads",
+  member: "Member: also uploads, runs and deletes",
+  owner: "Owner: also manages",
+};
 
 export const ACTIONS = html`<span class="unseen">Actions</span>`;
 

@@ -15,17 +15,33 @@ export function Members({ path, owner }) {
     listing.reload();
     reloadProjects();
   }
-  const role = (current) => html`<${Entry} label="Role" name="role" options=${ROLES} chosen=${current} />`;
+  const role = (current) =>
+    html`<${Entry} label="Role" name="role" options=${ROLES} chosen=${current} />`;
   function actions({ id, name, role: current }) {
     const self = id === user.id;
-    const remove = () => call("DELETE", `${path}/members/${id}`).then(self ? () => go("/projects") : listing.reload);
+    const remove = () =>
+      call("DELETE", `${path}/members/${id}`).then(self ? () => go("/projects") : listing.reload);
     return html`
-      ${owner &&
-      html`<${Ask} label="Change role" title="Change the role of ${name}" work=${(body) => save({ ...body, name })}>${role(current)}<//>`}
-      ${(owner || self) &&
-      html`<${Ask} label=${self ? "Leave" : "Remove"} title=${self ? "Leave this project?" : `Remove ${name}?`} danger work=${remove}>
-        <p>${self ? "You" : "They"} will no longer see its datasets and jobs.</p>
-      <//>`}
+      ${
+        owner &&
+        html`<${Ask}
+          label="Change role"
+          title="Change the role of ${name}"
+          work=${(body) => save({ ...body, name })}
+          >${role(current)}<//
+        >`
+      }
+      ${
+        (owner || self) &&
+        html`<${Ask}
+          label=${self ? "Leave" : "Remove"}
+          title=${self ? "Leave this project?" : `Remove ${name}?`}
+          danger
+          work=${remove}
+        >
+          <p>${self ? "You" : "They"} will no longer see its datasets and jobs.</p>
+        <//>`
+      }
     `;
   }
   const columns = [
@@ -35,9 +51,19 @@ export function Members({ path, owner }) {
   ];
   const add = html`
     <${Ask} label="Add a member" look="" title="Add a member" confirm="Add" work=${save}>
-      <${Entry} label="Account name" name="name" autocapitalize="none" help="They must have an account on this server." />
+      <${Entry}
+        label="Account name"
+        name="name"
+        autocapitalize="none"
+        help="They must have an account on this server."
+      />
       ${role("member")}
     <//>
   `;
-  return html`<${ListCard} title="Members" actions=${owner && add} listing=${listing} columns=${columns} />`;
+  return html`<${ListCard}
+    title="Members"
+    actions=${owner && add}
+    listing=${listing}
+    columns=${columns}
+  />`;
 }

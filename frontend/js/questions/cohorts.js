@@ -36,7 +36,9 @@ function Cohort({ name, isFree, rename, remove }) {
   function onChange({ target }) {
     const next = target.value.trim();
     const usable = next === name || (next && isFree(next));
-    setError(usable ? undefined : "Each cohort needs a name of its own, so this one keeps its old name.");
+    setError(
+      usable ? undefined : "Each cohort needs a name of its own, so this one keeps its old name.",
+    );
     if (usable) rename(next);
   }
   return html`

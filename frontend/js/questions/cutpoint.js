@@ -31,13 +31,21 @@ export function CutpointForm() {
       label: "Genes that I name",
       fields: { markers: undefined },
       holds: value.markers !== "all",
-      body: html`<${PickField} name="markers" label="Markers" required dataset=${first?.id}
-        help="Genes, or numeric clinical columns such as age." extra=${numericColumns(summary.data)} />`,
+      body: html`<${PickField}
+        name="markers"
+        label="Markers"
+        required
+        dataset=${first?.id}
+        help="Genes, or numeric clinical columns such as age."
+        extra=${numericColumns(summary.data)}
+      />`,
     },
     {
       label: "Every gene",
       fields: { markers: "all" },
-      body: html`<p class="muted">The scan allows for the number of genes tried, and each one's curves open from its table.</p>`,
+      body: html`<p class="muted">
+        The scan allows for the number of genes tried, and each one's curves open from its table.
+      </p>`,
     },
   ];
   const adjusted = value.cohort || value.strata || value.covariates?.length;
@@ -45,9 +53,17 @@ export function CutpointForm() {
     <${Card} title="The data"><${OneOf} legend="The patients are in" options=${sources} /><//>
     <${Card} title="The markers">
       <${OneOf} legend="Which to test" options=${markers} />
-      <${Folded} title="Adjust for clinical predictors, centres or cohorts" open=${adjusted ? true : undefined}>
+      <${Folded}
+        title="Adjust for clinical predictors, centres or cohorts"
+        open=${adjusted ? true : undefined}
+      >
         <${Row}>
-          <${PickField} name="covariates" label="Clinical predictors" help="The test then asks what the marker adds to them." ...${names} />
+          <${PickField}
+            name="covariates"
+            label="Clinical predictors"
+            help="The test then asks what the marker adds to them."
+            ...${names}
+          />
           <${PickField} name="strata" label="Strata" ...${names} />
           ${!value.datasets && html`<${SelectField} name="cohort" label="Cohort column" none="None" options=${asOptions(names.columns)} />`}
         <//>

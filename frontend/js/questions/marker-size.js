@@ -12,12 +12,25 @@ export function MarkerSizeForm() {
   return html`
     <${Card} title="What you expect">
       <${Row}>
-        <${SelectField} name="effect" label="How the marker acts" options=${[["step", "A step at one value"], ["slope", "A steady slope"]]} />
-        <${NumberField} name="hazard_ratio" label="Hazard ratio" required
-          help=${slope ? "Per standard deviation. 1 is no effect." : "High against low. 1 is no effect."} />
+        <${SelectField}
+          name="effect"
+          label="How the marker acts"
+          options=${[
+            ["step", "A step at one value"],
+            ["slope", "A steady slope"],
+          ]}
+        />
+        <${NumberField}
+          name="hazard_ratio"
+          label="Hazard ratio"
+          required
+          help=${slope ? "Per standard deviation. 1 is no effect." : "High against low. 1 is no effect."}
+        />
         <${NumberField} name="share_high" label="Patients in the high group" unit="%" />
       <//>
-      <${BaselineFields} hazardHelp="Events per unit of time ${slope ? "at the marker's mean" : "in the low group"}." />
+      <${BaselineFields}
+        hazardHelp="Events per unit of time ${slope ? "at the marker's mean" : "in the low group"}."
+      />
     <//>
     <${Card} title="The planned study">
       <${StudyFields} />

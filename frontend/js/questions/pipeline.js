@@ -7,8 +7,14 @@ import { html } from "../lib/preact.js";
 import { Folded } from "../ui/page.js";
 
 const METHODS = {
-  top: ["The strongest few genes", "Each gene is tested alone, and the best go into one Cox model."],
-  forward: ["Forward selection", "Genes that pass a screen enter one by one while they add something."],
+  top: [
+    "The strongest few genes",
+    "Each gene is tested alone, and the best go into one Cox model.",
+  ],
+  forward: [
+    "Forward selection",
+    "Genes that pass a screen enter one by one while they add something.",
+  ],
   consensus: ["Consensus", "Genes that pass a screen in every one of several inner folds."],
   lasso: ["Lasso", "A penalty picks a few genes and shrinks their weights."],
   elastic_net: ["Elastic net", "As the lasso, but correlated genes tend to stay together."],
@@ -30,8 +36,13 @@ export function ModelFields() {
   const setMethod = (next) => update(() => ({ method: next, cut, variance_filter }));
   return html`
     <${Row}>
-      <${SelectField} name="method" label="How genes are chosen" options=${named(METHODS)}
-        help=${METHODS[method]?.[1]} set=${setMethod} />
+      <${SelectField}
+        name="method"
+        label="How genes are chosen"
+        options=${named(METHODS)}
+        help=${METHODS[method]?.[1]}
+        set=${setMethod}
+      />
       ${is("top") && html`<${NumberField} name="top" label="Genes to keep" help="A number, or auto to let the data decide." />`}
       ${is("forward", "consensus") && html`<${NumberField} name="screen_alpha" label="p to pass the screen" />`}
       ${is("forward") && html`<${NumberField} name="entry_alpha" label="p to enter the model" />`}
@@ -40,13 +51,26 @@ export function ModelFields() {
     <${ScopeError} />
     <${Folded} title="Advanced model settings">
       <${Row}>
-        <${NumberField} name="cut" label="Patients called low risk" unit="%"
-          help="50 splits at the training median. Type continuous for no cut." />
+        <${NumberField}
+          name="cut"
+          label="Patients called low risk"
+          unit="%"
+          help="50 splits at the training median. Type continuous for no cut."
+        />
         <${NumberField} name="variance_filter" label="Most variable genes kept" unit="%" />
-        ${penalised
-          ? html`<${NumberField} name="penalty" label="Penalty" placeholder="Tuned" />`
-          : html`<${SelectField} name="screen" label="Test of each gene" none="The usual for this method"
-              options=${[["score", "Score test"], ["likelihood_ratio", "Likelihood ratio test"]]} />`}
+        ${
+          penalised
+            ? html`<${NumberField} name="penalty" label="Penalty" placeholder="Tuned" />`
+            : html`<${SelectField}
+                name="screen"
+                label="Test of each gene"
+                none="The usual for this method"
+                options=${[
+                  ["score", "Score test"],
+                  ["likelihood_ratio", "Likelihood ratio test"],
+                ]}
+              />`
+        }
         ${(is("forward", "consensus") || top === "auto") && html`<${NumberField} name="max_features" label="Most genes" />`}
         ${(penalised || is("consensus") || top === "auto") && html`<${NumberField} name="inner_folds" label="Inner folds" />`}
         ${is("consensus") && html`<${TickField} name="nested" label="Nested consensus" />`}
@@ -59,10 +83,17 @@ export function ModelFields() {
 export function SplitFields() {
   const { value, patch } = useScope();
   const { scheme = "kfold" } = value;
-  const setScheme = (next) => patch({ scheme: next, folds: undefined, train: undefined, repeats: undefined });
+  const setScheme = (next) =>
+    patch({ scheme: next, folds: undefined, train: undefined, repeats: undefined });
   return html`
     <${Row}>
-      <${SelectField} name="scheme" label="How it is tested" options=${named(SCHEMES)} help=${SCHEMES[scheme][1]} set=${setScheme} />
+      <${SelectField}
+        name="scheme"
+        label="How it is tested"
+        options=${named(SCHEMES)}
+        help=${SCHEMES[scheme][1]}
+        set=${setScheme}
+      />
       ${scheme === "kfold" && html`<${NumberField} name="folds" label="Folds" help="The number of parts that patients are split into." />`}
       ${scheme === "holdout" && html`<${NumberField} name="train" label="Patients who build it" unit="%" help="The rest test it." />`}
       ${scheme !== "loo" && html`<${NumberField} name="repeats" label="Repeats" />`}
@@ -72,9 +103,20 @@ export function SplitFields() {
 }
 
 export const TestLevel = () => html`
-  <${NumberField} name="alpha" label="Significance level" help="The signature holds if p is at most this." />
-  <${SelectField} name="sides" label="Sides of the test" options=${[[1, "One-sided"], [2, "Two-sided"]]}
-    help="One-sided asks that the predicted high-risk group does worse." />
+  <${NumberField}
+    name="alpha"
+    label="Significance level"
+    help="The signature holds if p is at most this."
+  />
+  <${SelectField}
+    name="sides"
+    label="Sides of the test"
+    options=${[
+      [1, "One-sided"],
+      [2, "Two-sided"],
+    ]}
+    help="One-sided asks that the predicted high-risk group does worse."
+  />
 `;
 
 export const SchemeFields = () => html`

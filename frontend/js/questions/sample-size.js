@@ -14,9 +14,18 @@ import { BaselineFields, StudyFields } from "./study.js";
 const SYNTHETIC = html`
   <${Scope} name="synthetic">
     <${Row}>
-      <${NumberField} name="features" label="Genes to be measured" required help="They are named G1, G2 and so on." />
+      <${NumberField}
+        name="features"
+        label="Genes to be measured"
+        required
+        help="They are named G1, G2 and so on."
+      />
       <${NumberField} name="block" label="Genes in a correlated block" help="Such as a pathway." />
-      <${NumberField} name="rho" label="Correlation of neighbours" help="Within a block; 0 for none." />
+      <${NumberField}
+        name="rho"
+        label="Correlation of neighbours"
+        help="Within a block; 0 for none."
+      />
     <//>
   <//>
 `;
@@ -36,21 +45,35 @@ export function SampleSizeForm() {
     {
       label: "I have a pilot",
       fields: { dataset: undefined, generator: undefined, effects_per: undefined },
-      body: html`<${Scope} name="dataset"><${DatasetFields} label="Pilot dataset" summary=${summary} outcome=${outcome} /><//>`,
+      body: html`<${Scope} name="dataset"
+        ><${DatasetFields} label="Pilot dataset" summary=${summary} outcome=${outcome}
+      /><//>`,
     },
     { label: "I have no pilot yet", fields: { synthetic: {} }, body: SYNTHETIC },
   ];
-  const per = (value.effects_per ?? (summary.data?.genotypes && "allele")) === "allele" ? "allele" : "standard deviation";
+  const per =
+    (value.effects_per ?? (summary.data?.genotypes && "allele")) === "allele"
+      ? "allele"
+      : "standard deviation";
   return html`
-    <${Card} title="The pilot" lead="It shows how the genes vary together. It needs no outcomes if you give the effects and the survival below.">
+    <${Card}
+      title="The pilot"
+      lead="It shows how the genes vary together. It needs no outcomes if you give the effects and the survival below."
+    >
       <${OneOf} legend="Pilot data" options=${sources} />
     <//>
     <${Card} title="What you expect" lead="The truth that the simulated studies will try to find.">
-      <${OneOf} legend="Effects of the prognostic genes" options=${effectOptions(value.dataset?.id, pilot, per)} />
+      <${OneOf}
+        legend="Effects of the prognostic genes"
+        options=${effectOptions(value.dataset?.id, pilot, per)}
+      />
       <${BaselineFields} fitted=${pilot} />
     <//>
     <${Card} title="The planned study"><${StudyFields} /><//>
-    <${Card} title="The planned analysis" lead="Each simulated study is analysed exactly as the real one will be.">
+    <${Card}
+      title="The planned analysis"
+      lead="Each simulated study is analysed exactly as the real one will be."
+    >
       <${Scope} name="model"><${ModelFields} /><//>
       <${Scope} name="validation"><${SchemeFields} /><//>
     <//>
@@ -67,8 +90,19 @@ function effectOptions(dataset, pilot, per) {
     body: html`
       <${Scope} name="pilot_effects">
         <${Row}>
-          <${NumberField} name="genes" label="Prognostic genes" help="How many of the pilot's strongest genes to take as true." />
-          <${SelectField} name="use" label="Their effects" options=${[["shrunk", "Shrunk (recommended)"], ["fitted", "As fitted (optimistic)"]]} />
+          <${NumberField}
+            name="genes"
+            label="Prognostic genes"
+            help="How many of the pilot's strongest genes to take as true."
+          />
+          <${SelectField}
+            name="use"
+            label="Their effects"
+            options=${[
+              ["shrunk", "Shrunk (recommended)"],
+              ["fitted", "As fitted (optimistic)"],
+            ]}
+          />
         <//>
       <//>
     `,
@@ -81,7 +115,12 @@ function effectOptions(dataset, pilot, per) {
         <${Scope} name="unnamed">
           <${Row}>
             <${NumberField} name="genes" label="Prognostic genes" required />
-            <${NumberField} name="hazard_ratio" label="Hazard ratio of each" required help="Per ${per}. 1 is no effect." />
+            <${NumberField}
+              name="hazard_ratio"
+              label="Hazard ratio of each"
+              required
+              help="Per ${per}. 1 is no effect."
+            />
           <//>
         <//>
       `,
@@ -89,12 +128,22 @@ function effectOptions(dataset, pilot, per) {
     {
       label: "Hazard ratios",
       fields: { hazard_ratios: {} },
-      body: html`<${GeneEffects} name="hazard_ratios" measure="Hazard ratio" dataset=${dataset} help="Give each a hazard ratio per ${per}. Above 1 is harmful." />`,
+      body: html`<${GeneEffects}
+        name="hazard_ratios"
+        measure="Hazard ratio"
+        dataset=${dataset}
+        help="Give each a hazard ratio per ${per}. Above 1 is harmful."
+      />`,
     },
     {
       label: "Log hazard ratios",
       fields: { effects: {} },
-      body: html`<${GeneEffects} name="effects" measure="Log hazard ratio" dataset=${dataset} help="Give each a Cox coefficient per ${per}. Above 0 is harmful." />`,
+      body: html`<${GeneEffects}
+        name="effects"
+        measure="Log hazard ratio"
+        dataset=${dataset}
+        help="Give each a Cox coefficient per ${per}. Above 0 is harmful."
+      />`,
     },
   ];
   return pilot ? [fromPilot, ...given] : given;

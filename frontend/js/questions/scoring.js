@@ -19,7 +19,8 @@ const SCALES = [
 ];
 
 function parseSignature(text) {
-  if (!/^\s*\{/.test(text)) throw new Error("A signature is the JSON file that a validation gives.");
+  if (!/^\s*\{/.test(text))
+    throw new Error("A signature is the JSON file that a validation gives.");
   return JSON.parse(text);
 }
 
@@ -35,8 +36,14 @@ export function ScoringForm() {
   return html`
     <${Card} title="The signature">
       <${Row}>
-        <${FileField} name="signature" label="Signature" required parse=${parseSignature} describe=${describe}
-          help="The file from a validation's result, or a JSON object of genes and their coefficients." />
+        <${FileField}
+          name="signature"
+          label="Signature"
+          required
+          parse=${parseSignature}
+          describe=${describe}
+          help="The file from a validation's result, or a JSON object of genes and their coefficients."
+        />
         ${!signature && html`<${FromJob} />`}
       <//>
     <//>
@@ -45,12 +52,24 @@ export function ScoringForm() {
     <//>
     <${Card} title="The test">
       <${Row}>
-        <${SelectField} name="missing_features" help="Leaving genes out weakens the score. The result names them."
-          options=${[["refuse", "Stop and tell me"], ["omit", "Score without them"]]} />
-        <${SelectField} name="scale" label="If the scale differs" options=${SCALES}
-          help="As it may with another platform or normalisation." />
+        <${SelectField}
+          name="missing_features"
+          help="Leaving genes out weakens the score. The result names them."
+          options=${[
+            ["refuse", "Stop and tell me"],
+            ["omit", "Score without them"],
+          ]}
+        />
+        <${SelectField}
+          name="scale"
+          label="If the scale differs"
+          options=${SCALES}
+          help="As it may with another platform or normalisation."
+        />
       <//>
-      <${Folded} title="Advanced test settings"><${Row}><${Horizon} /><${TestLevel} /><//><//>
+      <${Folded} title="Advanced test settings"
+        ><${Row}><${Horizon} /><${TestLevel} /><//
+      ><//>
     <//>
   `;
 }
@@ -58,9 +77,14 @@ export function ScoringForm() {
 function FromJob() {
   const { patch } = useScope();
   const jobs = useApi(withQuery("/jobs", { kind: "validation", status: "succeeded", limit: 100 }));
-  const take = useAction(async (id) => patch({ signature: await call("GET", `/jobs/${id}/signature`) }));
+  const take = useAction(async (id) =>
+    patch({ signature: await call("GET", `/jobs/${id}/signature`) }),
+  );
   if (!jobs.data?.total) return null;
-  const options = jobs.data.items.map((job) => [job.id, [job.name, when(job.created_at)].filter(Boolean).join(", ")]);
+  const options = jobs.data.items.map((job) => [
+    job.id,
+    [job.name, when(job.created_at)].filter(Boolean).join(", "),
+  ]);
   return html`
     <${Labelled} label="Or take it from an earlier validation" error=${take.error?.message}>
       ${(control) => html`<${Select} options=${options} none="Choose…" set=${take.run} control=${control} />`}

@@ -20,26 +20,66 @@ export function BaselineFields({ fitted, hazardHelp }) {
         <${Row}>${fields}<//>
         <${ScopeError} />
         <${Folded} title="If the risk changes with time">
-          <${Row}><${NumberField} name="shape" label="Weibull shape"
-            help="1 is a constant risk. Above 1 it rises with time, and below 1 it falls." /><//>
+          <${Row}
+            ><${NumberField}
+              name="shape"
+              label="Weibull shape"
+              help="1 is a constant risk. Above 1 it rises with time, and below 1 it falls."
+          /><//>
         <//>
       <//>
     `,
   });
   const options = [
-    way("Median survival", "median", {}, html`
-      <${DurationField} name="median" label="Median survival" required help="When half of all patients have had the event." />
-    `),
-    way("Share event-free", "survival", {}, html`
-      <${NumberField} name="survival" label="Share event-free" unit="%" required help="Of all patients, such as 80." />
-      <${DurationField} name="at" label="At" required help="The time at which that share holds." />
-    `),
-    way("Hazard rate", "hazard", { per: "year" }, html`
-      <${NumberField} name="hazard" label="Hazard" required help=${hazardHelp} />
-      <${SelectField} name="per" label="Per" options=${PER} />
-    `),
+    way(
+      "Median survival",
+      "median",
+      {},
+      html`
+        <${DurationField}
+          name="median"
+          label="Median survival"
+          required
+          help="When half of all patients have had the event."
+        />
+      `,
+    ),
+    way(
+      "Share event-free",
+      "survival",
+      {},
+      html`
+        <${NumberField}
+          name="survival"
+          label="Share event-free"
+          unit="%"
+          required
+          help="Of all patients, such as 80."
+        />
+        <${DurationField}
+          name="at"
+          label="At"
+          required
+          help="The time at which that share holds."
+        />
+      `,
+    ),
+    way(
+      "Hazard rate",
+      "hazard",
+      { per: "year" },
+      html`
+        <${NumberField} name="hazard" label="Hazard" required help=${hazardHelp} />
+        <${SelectField} name="per" label="Per" options=${PER} />
+      `,
+    ),
   ];
-  if (fitted) options.unshift({ label: "As in the pilot", fields: { baseline: undefined }, holds: !baseline });
+  if (fitted)
+    options.unshift({
+      label: "As in the pilot",
+      fields: { baseline: undefined },
+      holds: !baseline,
+    });
   return html`<${OneOf} legend="Survival in this population" options=${options} />`;
 }
 
@@ -51,7 +91,12 @@ export function StudyFields() {
       holds: !useScope().value.sizes,
       body: html`
         <${Row}>
-          <${NumberField} name="target_power" unit="%" fallback=${0.8} help="The chance that the study succeeds." />
+          <${NumberField}
+            name="target_power"
+            unit="%"
+            fallback=${0.8}
+            help="The chance that the study succeeds."
+          />
           <${NumberField} name="max_n" unit="patients" help="The search stops here." />
         <//>
       `,
@@ -61,8 +106,17 @@ export function StudyFields() {
       fields: { sizes: undefined, studies: undefined },
       body: html`
         <${Row}>
-          <${ListField} name="sizes" label="Numbers of patients" required help="With commas between, such as 100, 150, 200." />
-          <${NumberField} name="studies" label="Simulated studies" help="At each size. More give a narrower interval." />
+          <${ListField}
+            name="sizes"
+            label="Numbers of patients"
+            required
+            help="With commas between, such as 100, 150, 200."
+          />
+          <${NumberField}
+            name="studies"
+            label="Simulated studies"
+            help="At each size. More give a narrower interval."
+          />
         <//>
       `,
     },

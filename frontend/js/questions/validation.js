@@ -13,29 +13,52 @@ import { ModelFields, SchemeFields } from "./pipeline.js";
 
 export const Horizon = () => html`
   <${DurationField} name="horizon" label="Judge predictions at" placeholder="Automatic" />
-  <${SelectField} name="censored" label="Patients last seen before then"
-    options=${[["weight", "Allow for them (recommended)"], ["drop", "Leave them out"]]}
-    help="Allowing for them weights the others by their chance of being followed that long." />
+  <${SelectField}
+    name="censored"
+    label="Patients last seen before then"
+    options=${[
+      ["weight", "Allow for them (recommended)"],
+      ["drop", "Leave them out"],
+    ]}
+    help="Allowing for them weights the others by their chance of being followed that long."
+  />
 `;
 
 export function ValidationForm() {
   const { dataset } = useScope().value;
   const summary = useSummary(dataset);
   return html`
-    <${Card} title="The study"><${Scope} name="dataset"><${DatasetFields} summary=${summary} /><//><//>
-    <${Card} title="The signature" lead="Genes are chosen afresh in every fold, so no patient helps to predict themselves.">
+    <${Card} title="The study"
+      ><${Scope} name="dataset"><${DatasetFields} summary=${summary} /><//
+    ><//>
+    <${Card}
+      title="The signature"
+      lead="Genes are chosen afresh in every fold, so no patient helps to predict themselves."
+    >
       <${Scope} name="model"><${ModelFields} /><//>
-      <${PickField} name="covariates" label="Clinical predictors to adjust for (optional)"
-        dataset=${dataset?.id} columns=${clinicalColumns(summary.data)} />
+      <${PickField}
+        name="covariates"
+        label="Clinical predictors to adjust for (optional)"
+        dataset=${dataset?.id}
+        columns=${clinicalColumns(summary.data)}
+      />
     <//>
     <${Card} title="The test">
       <${Scope} name="validation"><${SchemeFields} /><//>
       <${Row}><${Horizon} /><//>
       <${Folded} title="Stability, gene lists and classes">
         <${Row}>
-          <${NamesField} name="gene_list" label="A gene list to compare with" help="Such as a published signature, with one name on each line." />
-          <${FileField} name="gene_classes" label="Functional classes" help="A GMT file, or a table of gene and class."
-            describe=${(text) => `A file of ${count(text.trim().split("\n").length, "line")}`} />
+          <${NamesField}
+            name="gene_list"
+            label="A gene list to compare with"
+            help="Such as a published signature, with one name on each line."
+          />
+          <${FileField}
+            name="gene_classes"
+            label="Functional classes"
+            help="A GMT file, or a table of gene and class."
+            describe=${(text) => `A file of ${count(text.trim().split("\n").length, "line")}`}
+          />
           <${NumberField} name="halves" label="Splits into halves" />
         <//>
       <//>

@@ -15,7 +15,8 @@ export function JobTable({ listing: { data, reload }, first }) {
     return () => clearTimeout(timer);
   }, [data]);
   const name = (job) => html`
-    <a href="#/jobs/${job.id}">${jobName(job)}</a>${job.reference && html` <span class="muted">${job.reference}</span>`}
+    <a href="#/jobs/${job.id}">${jobName(job)}</a
+    >${job.reference && html` <span class="muted">${job.reference}</span>`}
   `;
   const columns = [
     first,

@@ -6,10 +6,15 @@ import { Card, Folded } from "../ui/page.js";
 export function Methods({ view: { methods, references, provenance } }) {
   const text = [methods, references.join("\n")].join("\n\n");
   return html`
-    <${Card} title="Methods" lead="Written from this run's settings, for a grant or a manuscript."
-      actions=${html`<${Copy} text=${text} label="Copy the methods" />`}>
+    <${Card}
+      title="Methods"
+      lead="Written from this run's settings, for a grant or a manuscript."
+      actions=${html`<${Copy} text=${text} label="Copy the methods" />`}
+    >
       <p class="prose">${methods}</p>
-      <ul class="references">${references.map((work) => html`<li>${work}</li>`)}</ul>
+      <ul class="references">
+        ${references.map((work) => html`<li>${work}</li>`)}
+      </ul>
       ${provenance && html`<${Repeat} provenance=${provenance} />`}
     <//>
   `;
@@ -17,8 +22,16 @@ export function Methods({ view: { methods, references, provenance } }) {
 
 function Repeat({ provenance: { version, seed, checksum, spec, command } }) {
   const json = JSON.stringify(spec, null, 2);
-  const lines = { Version: version, Seed: String(seed), "Data checksum": checksum, Command: command };
-  const line = ([label, value]) => value && html`<dt>${label}</dt><dd><code>${value}</code></dd>`;
+  const lines = {
+    Version: version,
+    Seed: String(seed),
+    "Data checksum": checksum,
+    Command: command,
+  };
+  const line = ([label, value]) =>
+    value &&
+    html`<dt>${label}</dt>
+      <dd><code>${value}</code></dd>`;
   return html`
     <${Folded} title="Repeat this run">
       <dl class="pairs">${Object.entries(lines).map(line)}</dl>

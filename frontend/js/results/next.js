@@ -19,8 +19,12 @@ export function checkCut(job, row) {
 export function nextSteps(job) {
   if (job.kind === "validation") {
     return [
-      html`<a class="button" href=${link("/new/scoring", { signature: job.id })}>Apply it to another cohort</a>`,
-      html`<a class="button" href="${API}/jobs/${job.id}/signature" download>Download the signature</a>`,
+      html`<a class="button" href=${link("/new/scoring", { signature: job.id })}
+        >Apply it to another cohort</a
+      >`,
+      html`<a class="button" href="${API}/jobs/${job.id}/signature" download
+        >Download the signature</a
+      >`,
     ];
   }
   return job.kind === "cutpoint" && job.spec.markers.length === 1 ? checkCut(job, 0) : [];

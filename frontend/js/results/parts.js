@@ -24,7 +24,12 @@ export function Answer({ view }) {
 
 function Downloads({ title, path, forms }) {
   const one = (form) => html`
-    <a class="button small" href="${API}${path}.${form}?download=true" download aria-label="${form.toUpperCase()} of ${title}">
+    <a
+      class="button small"
+      href="${API}${path}.${form}?download=true"
+      download
+      aria-label="${form.toUpperCase()} of ${title}"
+    >
       ${form.toUpperCase()}
     </a>
   `;
@@ -35,7 +40,10 @@ function Downloads({ title, path, forms }) {
 export function FigureCard({ figure: { key, title, caption }, base, revision }) {
   const path = `${base}/figures/${key}`;
   return html`
-    <${Card} title=${title} actions=${html`<${Downloads} title=${title} path=${path} forms=${["svg", "pdf", "png"]} />`}>
+    <${Card}
+      title=${title}
+      actions=${html`<${Downloads} title=${title} path=${path} forms=${["svg", "pdf", "png"]} />`}
+    >
       <figure>
         <${Drawing} src=${API + withQuery(`${path}.svg`, { v: revision })} alt=${title} />
         <figcaption>${caption}</figcaption>
@@ -47,13 +55,19 @@ export function FigureCard({ figure: { key, title, caption }, base, revision }) 
 /** Children take the place of the table's first rows. */
 export function TableCard({ table, base, children }) {
   const { key, title, caption, columns, rows, total_rows, highlight } = table;
-  const downloads = html`<${Downloads} title=${title} path="${base}/tables/${key}" forms=${["csv", "xlsx"]} />`;
+  const downloads = html`<${Downloads}
+    title=${title}
+    path="${base}/tables/${key}"
+    forms=${["csv", "xlsx"]}
+  />`;
   const more = `The first ${rows.length} of ${whole(total_rows)} rows. The downloads hold them all.`;
   return html`
     <${Card} title=${title} lead=${caption} actions=${downloads}>
-      ${children ||
-      html`<${Table} label=${title} ...${{ columns, rows, highlight }} />
-        ${total_rows > rows.length && html`<p class="help">${more}</p>`}`}
+      ${
+        children ||
+        html`<${Table} label=${title} ...${{ columns, rows, highlight }} />
+          ${total_rows > rows.length && html`<p class="help">${more}</p>`}`
+      }
     <//>
   `;
 }

@@ -4,7 +4,13 @@ import { html } from "../lib/preact.js";
 import { useMayEdit } from "../lib/session.js";
 import { Action } from "../ui/buttons.js";
 
-const STATUS = { queued: "Waiting", running: "Running", succeeded: "Done", failed: "Failed", cancelled: "Cancelled" };
+const STATUS = {
+  queued: "Waiting",
+  running: "Running",
+  succeeded: "Done",
+  failed: "Failed",
+  cancelled: "Cancelled",
+};
 export const STATUSES = Object.entries(STATUS);
 
 export function Status({ job }) {
@@ -13,10 +19,15 @@ export function Status({ job }) {
 }
 
 function wording({ stage, progress, remaining_seconds }, offline) {
-  if (offline) return ["Reconnecting", "The server is not answering. The job carries on when it is back."];
-  if (stage === "waiting") return ["Waiting for a free worker", "You can leave this page and come back."];
+  if (offline)
+    return ["Reconnecting", "The server is not answering. The job carries on when it is back."];
+  if (stage === "waiting")
+    return ["Waiting for a free worker", "You can leave this page and come back."];
   if (stage === "preparing") {
-    return ["Getting ready", "The first job of each kind can take a minute, while its code is compiled."];
+    return [
+      "Getting ready",
+      "The first job of each kind can take a minute, while its code is compiled.",
+    ];
   }
   const left = remaining_seconds === null ? "" : `, ${roughly(remaining_seconds)} left`;
   return [`${percent(progress)} done${left}`, "You can leave this page and come back."];
@@ -29,10 +40,18 @@ export function Progress({ job, offline, onChange }) {
   return html`
     <section class="card progress">
       <div class="card-head">
-        <div><h2>${state}</h2><p class="muted">${advice}</p></div>
+        <div>
+          <h2>${state}</h2>
+          <p class="muted">${advice}</p>
+        </div>
         ${useMayEdit(job.project) && html`<div class="actions"><${Action} work=${cancel}>Cancel job<//></div>`}
       </div>
-      <div class="bar" role="progressbar" aria-label="Progress" aria-valuenow=${known ? Math.round(100 * job.progress) : null}>
+      <div
+        class="bar"
+        role="progressbar"
+        aria-label="Progress"
+        aria-valuenow=${known ? Math.round(100 * job.progress) : null}
+      >
         <div style=${{ width: known ? percent(job.progress) : null }} />
       </div>
     </section>

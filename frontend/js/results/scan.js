@@ -3,7 +3,15 @@ import { html } from "../lib/preact.js";
 import { Pending } from "../ui/notice.js";
 import { Pager, Search, Table, useListing } from "../ui/table.js";
 
-const SORT_KEYS = { Marker: "marker", Cohort: "cohort", Cut: "cut", HR: "hr", "Adjusted HR": "hr", p: "p", q: "q" };
+const SORT_KEYS = {
+  Marker: "marker",
+  Cohort: "cohort",
+  Cut: "cut",
+  HR: "hr",
+  "Adjusted HR": "hr",
+  p: "p",
+  q: "q",
+};
 
 export function ScanTable({ base }) {
   const listing = useListing(`${base}/markers/table`);
@@ -27,9 +35,16 @@ function Rows({ base, listing }) {
       sorted: key === sort ? (descending ? "descending" : "ascending") : undefined,
     };
   }
-  const linked = ([name, ...cells], i) => [html`<a href="#${base}/markers/${rows[i]}">${name}</a>`, ...cells];
+  const linked = ([name, ...cells], i) => [
+    html`<a href="#${base}/markers/${rows[i]}">${name}</a>`,
+    ...cells,
+  ];
   return html`
-    <${Table} label=${table.title} columns=${table.columns.map(sortable)} rows=${table.rows.map(linked)} />
+    <${Table}
+      label=${table.title}
+      columns=${table.columns.map(sortable)}
+      rows=${table.rows.map(linked)}
+    />
     <${Pager} listing=${listing} />
   `;
 }

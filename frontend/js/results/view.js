@@ -9,21 +9,29 @@ import { ScanTable } from "./scan.js";
 
 /** `next` are links to what might be done with this result. With `browse`, markers open. */
 export function ResultView({ view, base, revision, browse, next = [] }) {
-  const figure = (each) => html`<${FigureCard} key=${each.key} figure=${each} base=${base} revision=${revision} />`;
+  const figure = (each) =>
+    html`<${FigureCard} key=${each.key} figure=${each} base=${base} revision=${revision} />`;
   const isScan = (each) => browse && each.key === "markers" && each.total_rows > 1;
   const table = (each) => html`
-    <${TableCard} key=${each.key} table=${each} base=${base}>${isScan(each) && html`<${ScanTable} base=${base} />`}<//>
+    <${TableCard} key=${each.key} table=${each} base=${base}
+      >${isScan(each) && html`<${ScanTable} base=${base} />`}<//
+    >
   `;
   const [main, ...others] = view.figures;
-  if (view.partial) return html`<div class="pair">${view.figures.map(figure)} ${view.tables.map(table)}</div>`;
+  if (view.partial)
+    return html`<div class="pair">${view.figures.map(figure)} ${view.tables.map(table)}</div>`;
   return html`
     <${Answer} view=${view} />
     <div class="lead-pair">
       ${main && figure(main)}
       <div class="stack">
         <${Warnings} title="Take care" items=${view.warnings.map(plain)} />
-        ${view.notes.length > 0 &&
-        html`<${Card} title="How to read this">${view.notes.map((note) => html`<p class="note">${note}</p>`)}<//>`}
+        ${
+          view.notes.length > 0 &&
+          html`<${Card} title="How to read this"
+            >${view.notes.map((note) => html`<p class="note">${note}</p>`)}<//
+          >`
+        }
         ${next.length > 0 && html`<${Card} title="What next"><div class="actions">${next}</div><//>`}
       </div>
     </div>

@@ -67,13 +67,18 @@ export function ShortForm({ work, submit, danger, buttons, children }) {
 export function Entry({ label, help, options, chosen, ...rest }) {
   const id = useId();
   const own = { id, "aria-describedby": help && `${id}-help`, ...rest };
-  const option = ([value, text]) => html`<option value=${value} defaultSelected=${value === chosen}>${text}</option>`;
+  const option = ([value, text]) =>
+    html`<option value=${value} defaultSelected=${value === chosen}>${text}</option>`;
   return html`
     <div class="field">
       <label for=${id}>${label}</label>
-      ${options
-        ? html`<select ...${own}>${Object.entries(options).map(option)}</select>`
-        : html`<input required ...${own} />`}
+      ${
+        options
+          ? html`<select ...${own}>
+              ${Object.entries(options).map(option)}
+            </select>`
+          : html`<input required ...${own} />`
+      }
       ${help && html`<p class="help" id="${id}-help">${help}</p>`}
     </div>
   `;

@@ -2,7 +2,9 @@ import { html } from "../lib/preact.js";
 
 /** `tone` is info, warning or error. */
 export function Notice({ tone = "info", children }) {
-  return html`<div class="notice ${tone}" role=${tone === "error" ? "alert" : null}>${children}</div>`;
+  return html`<div class="notice ${tone}" role=${tone === "error" ? "alert" : null}>
+    ${children}
+  </div>`;
 }
 
 export function Failure({ error }) {
@@ -14,9 +16,13 @@ export function Warnings({ title, items }) {
   return html`
     <${Notice} tone="warning">
       ${title && html`<strong>${title}</strong>`}
-      ${items.length === 1
-        ? html`<p>${items[0]}</p>`
-        : html`<ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`}
+      ${
+        items.length === 1
+          ? html`<p>${items[0]}</p>`
+          : html`<ul>
+              ${items.map((item) => html`<li>${item}</li>`)}
+            </ul>`
+      }
     <//>
   `;
 }
@@ -27,9 +33,11 @@ export function Pending({ of: { error, reload } }) {
   return html`
     <${Notice} tone="error">
       <p>${error.message}</p>
-      ${error.status === 404
-        ? html`<a href="#/">Go to the start</a>`
-        : html`<button type="button" onClick=${() => reload()}>Try again</button>`}
+      ${
+        error.status === 404
+          ? html`<a href="#/">Go to the start</a>`
+          : html`<button type="button" onClick=${() => reload()}>Try again</button>`
+      }
     <//>
   `;
 }

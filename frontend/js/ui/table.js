@@ -12,12 +12,21 @@ export function Table({ label, columns, rows, highlight }) {
     <th scope="col" class=${style(column).join(" ")} aria-sort=${column.sorted}>${column.label}</th>
   `;
   const cell = (content, i) => html`<td class=${style(columns[i]).join(" ")}>${content}</td>`;
-  const line = (row, i) => html`<tr class=${i === highlight && "highlight"}>${row.map(cell)}</tr>`;
+  const line = (row, i) =>
+    html`<tr class=${i === highlight && "highlight"}>
+      ${row.map(cell)}
+    </tr>`;
   return html`
     <div class="table" role="group" aria-label=${label} tabindex="0">
       <table>
-        <thead><tr>${columns.map(head)}</tr></thead>
-        <tbody>${rows.map(line)}</tbody>
+        <thead>
+          <tr>
+            ${columns.map(head)}
+          </tr>
+        </thead>
+        <tbody>
+          ${rows.map(line)}
+        </tbody>
       </table>
     </div>
   `;
@@ -40,8 +49,14 @@ export function useListing(path, fixed = {}) {
 export function Search({ listing, label }) {
   const onInput = (event) => listing.change({ q: event.target.value });
   return html`
-    <input type="search" aria-label=${label} placeholder=${label} maxlength="200"
-      value=${listing.query.q} onInput=${onInput} />
+    <input
+      type="search"
+      aria-label=${label}
+      placeholder=${label}
+      maxlength="200"
+      value=${listing.query.q}
+      onInput=${onInput}
+    />
   `;
 }
 
@@ -51,7 +66,11 @@ export function Pager({ listing: { data, query, change } }) {
   const last = Math.min(offset + PAGE_SIZE, data.total);
   // A disabled button would drop the keyboard's focus on reaching the end.
   const turn = (label, to, possible) => html`
-    <button type="button" aria-disabled=${!possible} onClick=${() => possible && change({ offset: to })}>
+    <button
+      type="button"
+      aria-disabled=${!possible}
+      onClick=${() => possible && change({ offset: to })}
+    >
       ${label}
     </button>
   `;
