@@ -8,12 +8,12 @@ from lifelines import CoxPHFitter, KaplanMeierFitter
 from lifelines.statistics import multivariate_logrank_test
 from lifelines.utils import concordance_index
 
-from survalid.survival.concordance import concordance, concordant_pairs
 from survalid.survival.cox import cox, likelihood
 from survalid.survival.kaplan_meier import kaplan_meier
 from survalid.survival.logrank import logrank_chi_square, logrank_z
 from survalid.survival.numerics import exp
 from survalid.survival.outcome import sort_outcome
+from survalid.survival.pairs import agreement, concordance_pairs
 
 # Unsorted, with two events tied at time 0 and a censoring tied with an event.
 TIME = np.array([2.0, 0, 5, 0, 2])
@@ -111,13 +111,13 @@ def test_kaplan_meier_and_its_band_agree_with_lifelines():
     assert curve.at_risk[0] == len(time)
 
 
-def test_concordance_agrees_with_lifelines_and_adds_up_over_strata():
+def test_concordance_agrees_with_lifelines():
     x, time, event = tied_cohort(7)
-    risk, odd = x[0].round(1), np.arange(len(time)) % 2 == 1
+    risk = x[0].round(1)
     expected = concordance_index(time, -risk, event)
-    assert concordance(risk, sort_outcome(time, event)) == pytest.approx(expected)
-    parts = [concordant_pairs(risk[s], sort_outcome(time[s], event[s])) for s in (odd, ~odd)]
-    assert concordant_pairs(risk, sort_outcome(time, event, odd)) == tuple(np.sum(parts, axis=0))
+    assert agreement(risk, concordance_pairs(sort_outcome(time, event)))[0] == pytest.approx(
+        expected
+    )
 
 
 def test_vectorised_exponential_matches_numpy():

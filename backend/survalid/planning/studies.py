@@ -14,10 +14,10 @@ from survalid.planning.generators import Generator
 from survalid.planning.power import Level
 from survalid.planning.track import C_INDEX, EVENTS, NULLS, TRUE_SELECTED, VERDICT
 from survalid.signatures.features import WIDTH, Features, simulated
-from survalid.signatures.pipeline import Fits, Pipeline, held_out_scores, shuffles
+from survalid.signatures.performance import Discrimination
+from survalid.signatures.pipeline import Pipeline, shuffles
 from survalid.signatures.splits import Splits
 from survalid.streams import stream
-from survalid.survival.concordance import concordance
 from survalid.survival.outcome import sort_outcome
 from survalid.survival.permutation import hits
 
@@ -116,7 +116,7 @@ def _study(
     z = np.abs(z) if design.sides == 2 else z
     row[TRUE_SELECTED] = np.count_nonzero(fits.selected[0, ..., None] == true) / repeats[0].folds
     if with_concordance:
-        row[C_INDEX] = _concordance(fits, repeats[0])
+        row[C_INDEX] = Discrimination(repeats[0], None).measure(fits.risk[0])[0][0]
     if design.pooled:
         row[VERDICT:] = z
     elif pipeline.permutes:
@@ -136,10 +136,3 @@ def _validates(
         spare -= int(hits(z, np.sort(np.abs(null) if design.sides == 2 else null)))
         left -= len(orders)
     return spare >= 0
-
-
-def _concordance(fits: Fits, splits: Splits) -> float:
-    held, scores = splits.fold >= 0, held_out_scores(fits.risk[:1], splits, None)[0]
-    # Pairs are taken within a fold, unless each fold is one patient.
-    strata = splits.fold[held] if 2 * splits.folds <= len(held) else None
-    return concordance(scores[held], sort_outcome(splits.time[held], splits.event[held], strata))
