@@ -69,15 +69,18 @@ def validating(model: ModelSpec, validation: ValidationScheme, *, added_value: b
         )
     shuffles = count(validation.permutations, "permutation")
     level = setting(validation.alpha)
-    source = (
-        "of the features' residuals on the covariates" if added_value else "(Pang and Jung, 2013)"
-    )
+    scheme = f"The signature was validated by {schemes[validation.scheme]}{repeats}."
+    if added_value:
+        return (
+            f"{scheme} What the features added was measured by the gain in held-out log partial "
+            f"likelihood over the covariates alone, and tested one-sided at the {level} level by "
+            f"repeating the whole procedure in {shuffles} of the features' residuals on the "
+            "covariates."
+        )
     return sentences(
-        f"The signature was validated by {schemes[validation.scheme]}{repeats}.",
+        scheme,
         f"{judged}, {'one' if validation.sides == 1 else 'two'}-sided at the {level} level.",
-        (permutes(validation) or added_value)
-        and f"Its p-value came from repeating the whole procedure in {shuffles} {source}.",
-        added_value
-        and "The same permutations tested the gain in held-out log partial likelihood over the "
-        "covariates alone.",
+        permutes(validation)
+        and f"Its p-value came from repeating the whole procedure in {shuffles} (Pang and Jung, "
+        "2013).",
     )

@@ -12,7 +12,8 @@ def halves(result: SplitHalfResult) -> View:
     gaps = [f"{decimal(row.median)} ({row.estimate.replace('_', '-')})" for row in found]
     start = (
         f"{count(len(result.markers), 'marker')} cut in {result.patients[0]:,} patients "
-        f"{'was' if len(result.markers) == 1 else 'were'} refitted in {result.patients[1]:,} others."
+        f"{'was' if len(result.markers) == 1 else 'were'} refitted in "
+        f"{result.patients[1]:,} others."
     )
     biases: list[Column[Overshoot]] = [
         field("Markers", "markers"),

@@ -142,5 +142,5 @@ def _effects_table(result: SampleSizeResult) -> list[Table]:
         hazard_ratio("HR shrunk", "shrunk"),
     ]
     caption = f"Hazard ratios are per {per(result.spec)}."
-    made = table("effects", "The prognostic features", caption, result.effects, columns)
+    made = table("features", "The prognostic features", caption, result.effects, columns)
     return [made] * bool(result.effects)

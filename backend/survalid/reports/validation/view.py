@@ -86,14 +86,14 @@ def _notes(result: ValidationResult) -> list[str]:
                 "shuffled data.",
                 result.p < 1.5 / (result.permutations + 1)
                 and f"It is the smallest that {result.permutations:,} permutations can give.",
-                "An ordinary log-rank test of cross-validated groups is not valid, so none is given.",
+                "An ordinary log-rank test would not be valid here, so none is given.",
             )
         )
     if added := result.added_value:
         notes.append(
             sentences(
-                f"The genes change the held-out log likelihood by {added.gain:+.1f}; against genes "
-                f"that say nothing new, {p_phrase(added.p, result.spec.validation.alpha)}.",
+                f"The genes change the held-out log likelihood by {added.gain:+.1f}. The p-value "
+                "compares that with genes that say nothing new, which usually lower it.",
                 result.validated
                 and added.gain <= 0
                 and "They carry information, but this model does not turn it into better "
@@ -106,7 +106,7 @@ def _notes(result: ValidationResult) -> list[str]:
             "real but modest signal can be missed. Its genes are only what the method would "
             "pick, and should not be reported as prognostic."
         )
-    if len(repeats := result.repeat_statistics) > 1:
+    if len(repeats := result.repeat_statistics) > 1 and not added:
         notes.append(
             f"Over {len(repeats)} different splits the statistic ran from {decimal(min(repeats))} "
             f"to {decimal(max(repeats))}. The test uses their mean; the curves show the first."
@@ -130,23 +130,19 @@ def _figures(result: ValidationResult) -> list[Figure]:
                 p_phrase(result.p, result.spec.validation.alpha, name),
             )
         )
-    tests = [("permutations", "statistic", result.null, result.statistic, "Cross-validated z")]
-    if added:
-        tests.append(("gain", "gain", added.null, added.gain, "Gain in log partial likelihood"))
-    made += [
-        figure(
-            key,
-            f"The {what} against shuffled data",
-            "The whole procedure was repeated on each permutation. The further the line lies "
-            "beyond the bars, the stronger the evidence.",
-            "prediction:permutation_null",
-            null,
-            observed,
-            label,
+    if (null := added.null if added else result.null) and sum(null.counts):
+        made.append(
+            figure(
+                "permutations",
+                "The result against shuffled data",
+                "The whole procedure was repeated on each permutation. The further the line lies "
+                "beyond the bars, the stronger the evidence.",
+                "prediction:permutation_null",
+                null,
+                added.gain if added else result.statistic,
+                "Gain in log partial likelihood" if added else "Cross-validated statistic (z)",
+            )
         )
-        for key, what, null, observed, label in tests
-        if null and sum(null.counts)
-    ]
     both = [
         f for f in result.folds if f.validation.tpf is not None and f.validation.fpf is not None
     ]
