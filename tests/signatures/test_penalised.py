@@ -72,3 +72,11 @@ def test_tuning_picks_the_penalty_with_the_best_cross_validated_likelihood():
     assert 0 < merit.argmax() < 19
     expected = coxnet(z, time, event, l1_ratio=1.0, alphas=penalties).coef_[:, merit.argmax()]
     np.testing.assert_allclose(per_sd(data, ElasticNet()), expected, atol=1e-5)
+
+
+def test_the_elastic_net_shares_an_effect_among_many_identical_features():
+    data = study(5, 30, 60, effects=(2.0,))
+    data.x[:] = data.x[0]
+    beta = per_sd(data, ElasticNet(0.5, 0.01))
+    assert beta[0] > 0
+    np.testing.assert_allclose(beta, beta[0], rtol=1e-4)

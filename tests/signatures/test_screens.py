@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import chi2
 
-from survalid.signatures.screens import critical_value, ranking, scans
+from survalid.signatures.gain_kernels import score_tests
+from survalid.signatures.screens import Base, critical_value, ranking, scans
 from survalid.signatures.selection import Consensus, Forward, Ranked, TunedTop
 from survalid.signatures.top import Top
 from survalid.survival.cox import cox, likelihood
@@ -22,14 +23,35 @@ def awkward(seed, tied):
 @pytest.mark.parametrize("tied", [False, True])
 def test_the_likelihood_ratio_screen_equals_fitting_every_feature(tied, adjusted):
     data = awkward(1 + tied, tied)
-    exact, scan = data.ratios(adjusted), scans([data.training_set(adjusted)])[0]
-    assert (scan.ceiling >= exact - 1e-7).all()
-    assert np.mean(scan.ceiling < 4) > 0.4  # and it spares many of the fits
-    for floor in (0.5, 3.84, 8):
-        passed, ratios = scan.passing("likelihood_ratio", floor)
+    exact = data.ratios(adjusted)
+    scan = scans([data.training_set(adjusted)], "likelihood_ratio")[0]
+    for floor in (0.5, 3.84, 8.0):
+        passed, ratios = scan.passing(floor)
         assert passed.tolist() == np.flatnonzero(exact >= floor).tolist()
         np.testing.assert_allclose(ratios, exact[passed], atol=1e-6)
-    assert scan.best("likelihood_ratio", 10).tolist() == np.argsort(-exact)[:10].tolist()
+    for count in (1, 10):
+        assert scan.best(count).tolist() == np.argsort(-exact)[:count].tolist()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_ceilings_hold_and_spare_many_fits(seed):
+    data = awkward(seed, tied=seed % 2)
+    data.event |= seed > 3
+    data.x[:20] = np.random.default_rng(seed).random((20, 60)) < 0.05
+    part = data.training_set()
+    empty, everything = Base.of(part), part.candidates
+    score, ceiling, _ = score_tests(
+        part.features, everything, part.rows, part.sets, empty.design, empty.beta
+    )
+    ratio = empty.statistics(everything, "likelihood_ratio", 0.0, 300)
+    assert (ratio[ceiling < 0] == -1).all()
+    for exact, bound in [
+        (ratio, ceiling + 1e-9),
+        (ratio, scans([part], "likelihood_ratio")[0].ceilings),
+        (score, scans([part], "score")[0].ceilings),
+    ]:
+        assert (bound >= exact).all()
+        assert np.mean(bound < 4) > 0.3
 
 
 def test_the_adjusted_score_test_is_that_of_the_full_information_matrix():
@@ -40,13 +62,15 @@ def test_the_adjusted_score_test_is_that_of_the_full_information_matrix():
         design = np.array([data.age - 60, row - 8])[:, outcome.order].copy()
         _, score, information = likelihood(design, outcome.sets, beta, False)
         expected.append(score @ np.linalg.solve(information, score))
-    np.testing.assert_allclose(scans([data.training_set(True)])[0].score, expected, atol=1e-6)
+    np.testing.assert_allclose(
+        scans([data.training_set(True)], "score")[0].passing(0)[1], expected, atol=1e-6
+    )
 
 
 def test_a_feature_that_separates_the_outcomes_counts_with_its_supremum():
     time, event = np.arange(1.0, 17), np.ones(16, bool)
     data = Study((time <= 8)[None] * 1.0, time, event, time)
-    _, ratio = scans([data.training_set()])[0].passing("likelihood_ratio", 10)
+    _, ratio = scans([data.training_set()], "likelihood_ratio")[0].passing(10.0)
     assert ratio[0] == pytest.approx(2 * np.log(12870), abs=1e-5)  # 16! / (8! 8!)
 
 

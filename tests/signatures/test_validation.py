@@ -100,7 +100,7 @@ def test_noise_genes_do_not_validate_on_the_strength_of_a_covariate():
     data = study(6, 150, effects=(), age=1.5)
     result = validate(data.frame(age=data.age), {"permutations": 39}, covariates=["age"])
     assert result.statistic > 4
-    assert min(result.p, result.added_value.p) > 0.05
+    assert result.p == result.added_value.p > 0.05
     assert result.added_value.gain < 0
     assert result.added_value.c_index_covariates > 0.7
 
@@ -221,12 +221,12 @@ def test_log2_sets_zeros_to_a_tenth():
 
 
 def test_a_preview_rests_on_the_permutations_so_far():
-    spec = ValidationSpec(seed=1, validation={"permutations": 20_000, "folds": 3})
+    spec = ValidationSpec(seed=1, validation={"permutations": 10_000, "folds": 3})
     analysis = Validation(spec, lambda _: from_frames(study(13).frame()), Limits())
     tasks = [task for task in analysis.plan([]) if task.step != "halves"]
     done = [Chunk(task, analysis.run(task)) for task in tasks[:3]]
     assert analysis.preview(done[1:]) is None
-    assert analysis.preview(done).permutations == tasks[2].args["count"] < 20_000
+    assert analysis.preview(done).permutations == tasks[2].args["count"] < 10_000
 
 
 def test_one_blank_cell_is_imputed_from_the_training_part():

@@ -49,17 +49,16 @@ class Scoring(Analysis[ScoringSpec, ScoringResult]):
 
         values = cohort.floats()
         seen = ~np.isnan(values)
-        present = [term for term, some in zip(present, seen.any(axis=1), strict=True) if some]
+        measured = np.flatnonzero(seen.any(axis=1))
+        present = [present[j] for j in measured]
         self._find_missing(terms, present)
-        self.scored: Bools = seen.any(axis=0) | (not terms)
-        values = values[seen.any(axis=1)][:, self.scored]
-        self._name_gaps(np.isnan(values).any(axis=0))
+        self.scored: Bools = (seen.sum(axis=0) > 0) | (not terms)
+        values = values[measured][:, self.scored]
+        self._name_gaps(np.isnan(values).sum(axis=0) > 0)
         self.score = self._gene_scores(present, values) + self._covariate_scores()[self.scored]
         self.high = self.score > (file.cut if file else np.median(self.score))
-        self.time, self.event = (
-            part[self.scored] if cohort.has_outcome else part
-            for part in (cohort.time, cohort.event)
-        )
+        followed = self.scored[: len(cohort.time)]  # nobody, with no outcome
+        self.time, self.event = cohort.time[followed], cohort.event[followed]
         self.duration = spec.horizon or (file.horizon if file else None)
         self.horizon = self._horizon() if self.event.any() else None
         self.survival = self._survival()

@@ -28,7 +28,8 @@ class Residuals:
                 loadings[:, w] = np.linalg.lstsq(design, values[seen, w])[0][:-1]
 
     def _tile(self, t: int) -> Floats:
-        return np.add(self._features.high[t], self._features.low[t], dtype=np.float64)
+        values: Floats = self._features.high[t].astype(np.float64) + self._features.low[t]
+        return values
 
     def shuffled(self, order: Ints) -> Features:
         """Patient i keeps their own fitted values, and gets the residuals of patient order[i]."""

@@ -7,7 +7,7 @@ from survalid.jit import simd_kernel
 from survalid.signatures.features import WIDTH, Features
 from survalid.signatures.gain_kernels import bend
 from survalid.survival.cox import hazards, linear_predictor
-from survalid.survival.numerics import dot
+from survalid.survival.numerics import cholesky, dot, solve_lower, solve_upper
 from survalid.survival.outcome import RiskSets
 
 
@@ -44,7 +44,7 @@ def descend(
 
         # Far from the minimum the quadratic is rough, so it is not worth solving closely.
         enough, everyone = max(0.03 * steepest, 0.3 * tolerance), True
-        for _ in range(1000):
+        for sweep in range(1, 1000):
             largest = 0.0
             for a in range(m):
                 if beta[a] == 0.0 and not everyone:
@@ -68,6 +68,9 @@ def descend(
             if largest <= enough and everyone:
                 break
             everyone = largest <= enough
+            # Sweeps crawl among features that are nearly equal. A leap costs about m / 4 of them.
+            if sweep % (8 + m // 4) == 0:
+                _leap(x, bent, curvature, beta, residual, free, l1, l2)
 
         before = value - _penalty(previous, free, l1, l2)
         for _ in range(40):
@@ -77,6 +80,47 @@ def descend(
             for a in range(m):
                 beta[a] = 0.5 * (beta[a] + previous[a])
     return residual, False
+
+
+@simd_kernel
+def _leap(
+    x: Floats,
+    bent: Floats,
+    curvature: Floats,
+    beta: Floats,
+    residual: Floats,
+    free: int,
+    l1: float,
+    l2: float,
+) -> None:
+    """Go straight to the quadratic's minimum over the nonzero coefficients, or as far as the first
+    of them to reach zero."""
+    active, count = np.empty(len(beta), np.int64), 0
+    for a in range(len(beta)):
+        active[count] = a
+        count += beta[a] != 0.0 and curvature[a] > 0.0
+    information, step = np.empty((count, count)), np.empty(count)
+    for c in range(count):
+        a = active[c]
+        for d in range(c + 1):
+            information[c, d] = information[d, c] = dot(bent[a], x[active[d]])
+        step[c] = dot(x[a], residual)
+        if a >= free:
+            information[c, c] += l2
+            step[c] -= l2 * beta[a] + (l1 if beta[a] > 0.0 else -l1)
+    root, length = cholesky(information, 1e-9), 1.0
+    for c in range(count):
+        if root[c, c] == 0.0:
+            root[c, c] = np.inf  # one that repeats the others stays where it is
+    solve_lower(root, step)
+    solve_upper(root, step)
+    for c in range(count):
+        if active[c] >= free and l1 > 0.0 and step[c] * beta[active[c]] < 0.0:
+            length = min(length, -beta[active[c]] / step[c])
+    for c in range(count):
+        beta[active[c]] += length * step[c]
+        for i in range(len(residual)):
+            residual[i] -= length * step[c] * bent[active[c], i]
 
 
 @simd_kernel

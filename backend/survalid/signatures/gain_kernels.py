@@ -16,7 +16,9 @@ from survalid.survival.numerics import cholesky, dot, solve_lower, solve_upper
 from survalid.survival.outcome import RiskSets, accrued
 
 # A feature that keeps less of its information than this is constant, or repeats the model.
-_ALIASED = 1e-9
+ALIASED = 1e-9
+# The ceilings assume a base model exactly at its maximum, which is found to 1e-8.
+SLACK = 1e-5
 
 
 @simd_kernel
@@ -57,7 +59,7 @@ def _directions(
 
 
 @simd_kernel
-def _ceiling(decrement: float, tilt: float) -> float:
+def ceiling(decrement: float, tilt: float) -> float:
     """The most that twice the log likelihood can rise, given U' V^-1 U and the largest tilt."""
     return decrement * (1.0 + tilt / 3.0 + 2.0 * tilt * tilt / 3.0) if tilt <= 1.0 else np.inf
 
@@ -145,10 +147,10 @@ def score_tests(
         score, squares, between, below, above = _sums(x, width, sets, weight, inverse, expected)
         for w in range(width):
             variance, g = squares[w] - between[w], start + w
-            if variance > _ALIASED * max(squares[w], whole[w]):
+            if variance > ALIASED * max(squares[w], whole[w]):
                 step = score[w] / variance
                 out[0, g], out[2, g] = step * score[w], step
-                out[1, g] = _ceiling(step * score[w], max(step * below[w], -step * above[w]))
+                out[1, g] = ceiling(step * score[w], max(step * below[w], -step * above[w]))
             else:
                 out[0, g], out[1, g], out[2, g] = -1.0, -1.0, 0.0
     return out
@@ -190,42 +192,61 @@ def _sums(
 
 @simd_kernel
 def ratio_tests(
-    x: Floats, steps: Floats, sets: RiskSets, base: Floats, beta: Floats, floor: float
+    features: Features,
+    chosen: Ints,
+    rows: Ints,
+    sets: RiskSets,
+    base: Floats,
+    beta: Floats,
+    tests: Floats,
+    turns: Ints,
+    floor: float,
+    count: int,
 ) -> Floats:
-    """The likelihood ratio chi-square of each row of x, centred features x training patients.
+    """The likelihood ratio chi-squares of the `chosen` features, from their `score_tests`.
 
-    `steps` come from `score_tests`. A ratio proved to lie below `floor` is left unfinished, and so
-    too low. Where the likelihood has no maximum, its supremum counts.
+    Those at `turns` are fitted, in that order, and the rest get -1. Once `count` are known, the
+    floor rises to the least of the best `count`. A ratio proved to lie below the floor is left
+    unfinished, and so too low. Where the likelihood has no maximum, its supremum counts.
     """
     m, n = base.shape
     null, weight, inverse, expected = hazards(linear_predictor(base, beta), sets)
     bent, dual = _directions(base, sets, weight, inverse, expected)
-    design, trial, ratios = np.empty((m + 1, n)), np.empty(m + 1), np.zeros(len(x))
+    design, trial, ratios = np.empty((m + 1, n)), np.empty(m + 1), np.full(len(chosen), -1.0)
+    everyone, best = np.arange(n), np.full(count, floor)
     for a in range(m):
         for i in range(n):
             design[a, i] = base[a, i]
-    for g in range(len(x)):
+    for g in turns:
+        if tests[1, g] < best[-1] - SLACK:
+            continue
+        x, mean = columns(features, chosen[g : g + 1], rows, everyone)[0], 0.0
         for i in range(n):
-            design[m, i] = x[g, i]
+            mean += x[i] / n
+        for i in range(n):
+            design[m, i] = x[i] = x[i] - mean
         for a in range(m):
-            shared = dot(bent[a], x[g])
+            shared = dot(bent[a], x)
             for i in range(n):
                 design[m, i] -= shared * dual[a, i]
             trial[a] = beta[a]
-        trial[m] = steps[g]
+        trial[m] = tests[2, g]
         start = likelihood(design, sets, trial, np.bool_(False))
         for _ in range(40):  # an outlier can make the first step far too long
             if start[0] >= null - 1e-9:
                 break
             trial[m] *= 0.5
             start = likelihood(design, sets, trial, np.bool_(False))
-        ratios[g] = 2.0 * (start[0] - null)
-        if ratios[g] + _remaining(design, start[1], start[2]) < floor:
+        ratios[g] = 2.0 * (start[0] - null) if start[0] > null else 0.0
+        if ratios[g] + _remaining(design, start[1], start[2]) < best[-1] - SLACK:
             continue
         maximise(design, sets, trial, np.bool_(False), np.int64(0), start)
         reached = 2.0 * (hazards(linear_predictor(design, trial), sets)[0] - null)
         if reached > ratios[g]:
             ratios[g] = reached
+        entering = ratios[g]
+        for a in range(count):
+            best[a], entering = max(best[a], entering), min(best[a], entering)
     return ratios
 
 
@@ -242,4 +263,4 @@ def _remaining(design: Floats, score: Floats, information: Floats) -> float:
     low = high = moved[0]
     for i in range(len(moved)):
         low, high = min(low, moved[i]), max(high, moved[i])
-    return _ceiling(decrement, high - low)
+    return ceiling(decrement, high - low)

@@ -4,6 +4,7 @@ As in glmnet, features are standardised, and the fit minimises -log likelihood /
 penalty * (l1_ratio |b| + (1 - l1_ratio) b^2 / 2). Covariates go unpenalised.
 """
 
+import math
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 
@@ -35,8 +36,7 @@ class _Walk:
         self.places = [one.positions for one in self.members[:-1]] + [np.arange(len(part.rows))]
         self.kept = independent(part, part.covariates)
         self.design, self.factor = part.standardised(part.covariates[self.kept])
-        self.own = part.own(self.design)
-        self.designs = [self.own.take(places, axis=1) for places in self.places]
+        self.designs = [part.own(self.design).take(places, axis=1) for places in self.places]
         self.betas = [np.zeros(len(self.kept)) for _ in self.members]
         self.merits: list[float] = []
         self.best, self.best_step = (np.inf, self.betas[-1]), 0
@@ -44,9 +44,11 @@ class _Walk:
 
     def extend(self, x: Floats) -> None:
         """Add penalised rows x of all patients, with coefficients of 0."""
-        self.design = np.vstack([self.design, x])
-        self.own = self.part.own(self.design)
-        self.designs = [self.own.take(places, axis=1) for places in self.places]
+        self.design, own = np.vstack([self.design, x]), self.part.own(x)
+        self.designs = [
+            np.vstack([design, own.take(places, axis=1)])
+            for design, places in zip(self.designs, self.places, strict=True)
+        ]
         self.betas = [np.append(beta, np.zeros(len(x))) for beta in self.betas]
 
     def solve(self, penalty: float, tolerance: float) -> Floats32:
@@ -65,8 +67,10 @@ class _Walk:
         """Record the present fits, and count the steps since the best."""
         merit = float(len(self.merits))
         if len(self.members) > 1:
-            risk = np.array(self.betas[:-1]) @ self.own
+            risk = np.array(self.betas[:-1]) @ self.designs[-1]
             merit = float(held_out_likelihood(risk[None], self.members[0].splits)[0])
+        if self.merits and not self.converged and len(self.members) > 1:
+            merit = -np.inf
         if merit > max(self.merits, default=-np.inf) + 1e-6:
             self.best, self.best_step = (penalty, self.betas[-1].copy()), len(self.merits)
         self.merits.append(merit)
@@ -163,12 +167,12 @@ class ElasticNet(Model):
             steps = np.log(self.penalty / max(largest, self.penalty)) / np.log(STEP)
             return np.append(largest * STEP ** np.arange(1, steps), self.penalty)
         wide = len(part.candidates) >= len(part.rows)
-        return max(largest, 1e-12) * STEP ** np.arange(50 if wide else 99)
+        return max(largest, 1e-12) * np.power(STEP, np.arange(50 if wide else 99), dtype=float)
 
     def seconds_each(self, patients: int, features: int) -> float:
         members = 1 if self.penalty else self.inner_folds + 1
-        step = 1e-4 + members * (patients * (features + 256) * 2.5e-11 + patients * 4e-7)
-        return patients * features * 7e-10 + (PATIENCE + 4) * step / self.l1_ratio**0.5
+        step = 1e-4 + members * (patients * (features + 256) * 5e-11 + patients * 5e-7)
+        return patients * features * 7e-10 + (PATIENCE + 4) * step / math.sqrt(self.l1_ratio)
 
 
 def _steepest(part: TrainingSet, residual: Floats, reach: Floats) -> float:
@@ -180,7 +184,7 @@ def _steepest(part: TrainingSet, residual: Floats, reach: Floats) -> float:
 
     if not reach.any():
         return 0.0
-    return exactly(np.flatnonzero(reach >= max(exactly(np.argmax(reach)[None]), 1e-300)))
+    return exactly(np.flatnonzero(reach >= max(exactly(np.array([reach.argmax()])), 1e-300)))
 
 
 @dataclass(frozen=True)
@@ -237,7 +241,7 @@ class Ridge(Model):
     def seconds_each(self, patients: int, features: int) -> float:
         rank, members = min(patients, features), 1 if self.penalty else self.inner_folds + 1
         rotating = patients * features * (4e-9 + rank * 2.5e-11) + rank**3 * 5e-10
-        return rotating + members * 8 * (3e-5 + patients * rank * 8e-9)
+        return rotating + members * 8 * (3e-5 + patients * rank * 4e-9)
 
 
 def _principal(gram: Floats) -> tuple[Floats, Floats]:

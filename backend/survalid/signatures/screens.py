@@ -7,20 +7,19 @@ from typing import Literal
 import numpy as np
 from scipy.special import chdtri
 
-from survalid.arrays import Floats, Ints
-from survalid.signatures.gain_kernels import ratio_tests, score_tests
+from survalid.arrays import Floats, Floats32, Ints
+from survalid.signatures.features import WIDTH
+from survalid.signatures.gain_kernels import ALIASED, SLACK, ratio_tests, score_tests
 from survalid.signatures.score_screen import TIE
+from survalid.signatures.sieve import extremes, sieve
 from survalid.signatures.training_set import TrainingSet
 from survalid.survival.cox import likelihood, maximise
 from survalid.survival.numerics import cholesky
 
 Test = Literal["score", "likelihood_ratio"]
 
-# Features that several training sets scan in turn, while they are still in the cache.
-_BLOCK = 2048
-# The ceilings assume a base model exactly at its maximum, which is found to 1e-8.
-_SLACK = 1e-5
-_ALIASED = 1e-9
+# Tiles that several training sets sieve in turn, while they are still in the cache.
+_BLOCK = 8
 
 
 def critical_value(alpha: float) -> float:
@@ -31,6 +30,8 @@ def critical_value(alpha: float) -> float:
 def ranking(statistics: Floats, count: int) -> Ints:
     """Where the `count` largest are, the largest first and the earliest in a tie. A statistic
     below 0 marks a feature that adds nothing, and is never ranked."""
+    if count == 1 and len(statistics):  # each step of forward selection
+        return np.flatnonzero(statistics >= max(statistics.max(), 0.0) - TIE)[:1]
     floor = np.partition(statistics, -count)[-count] - TIE if count < len(statistics) else 0.0
     near = np.flatnonzero(statistics >= max(floor, -TIE))
     near = near[np.argsort(-statistics[near])]
@@ -62,76 +63,80 @@ class Base:
         maximise(design, sets, beta, np.bool_(False), 0, start)
         return Base(self.part, design, beta)
 
-    def score_tests(self, chosen: Ints) -> Floats:
+    def statistics(self, chosen: Ints, test: Test, floor: float, count: int) -> Floats:
+        """The chi-squares of adding each rising `chosen` feature; -1 where that adds nothing.
+
+        They are exact if at least `floor` and among the `count` largest, and otherwise may be low.
+        """
         part = self.part
-        return score_tests(part.features, chosen, part.rows, part.sets, self.design, self.beta)
+        model = (part.features, chosen, part.rows, part.sets, self.design, self.beta)
+        tests = score_tests(*model)
+        if test == "score" or not len(chosen):
+            return tests[0]  # type: ignore[no-any-return]
+        turns = np.flatnonzero(tests[1] >= max(floor - SLACK, 0.0))
+        turns = turns[np.argsort(-tests[0, turns])]
+        return ratio_tests(*model, tests, turns, floor, min(count, len(turns) + 1))
 
 
 def independent(part: TrainingSet, x: Floats) -> Ints:
     """The rows of x that carry information of their own in training."""
     design = part.own(part.standardised(x)[0])
     information = likelihood(design, part.sets, np.zeros(len(x)), np.bool_(False))[2]
-    return np.flatnonzero(np.diag(cholesky(information, _ALIASED * max(part.events, 1))))
+    return np.flatnonzero(np.diag(cholesky(information, ALIASED * max(part.events, 1))))
 
 
+@dataclass(frozen=True)
 class Scan:
-    """The score tests of `candidates` against a base. Likelihood ratios are fitted only for those
-    whose ceiling says that they might matter."""
+    """The rising `candidates` against a base, by one test. With `ceilings` on their chi-squares,
+    only those that might matter are tested."""
 
-    def __init__(self, base: Base, candidates: Ints, tests: Floats | None = None) -> None:
-        self.base, self.candidates = base, candidates
-        self.score, self.ceiling, self.step = (
-            base.score_tests(candidates) if tests is None else tests
-        )
+    base: Base
+    candidates: Ints
+    test: Test
+    ceilings: Floats32 | None = None
 
-    def passing(self, test: Test, floor: float) -> tuple[Ints, Floats]:
+    def passing(self, floor: float) -> tuple[Ints, Floats]:
         """(the rising features whose chi-square reaches `floor`, those chi-squares)."""
-        if test == "score":
-            near = np.flatnonzero(self.score >= floor)
-            return self.candidates[near], self.score[near]
-        near = np.flatnonzero(self.ceiling >= max(floor - _SLACK, 0.0))
-        ratios = self._ratios(near, floor)
-        return self.candidates[near[ratios >= floor]], ratios[ratios >= floor]
+        chosen = self._shortlist(floor)
+        statistics = self.base.statistics(chosen, self.test, floor, len(chosen))
+        return chosen[statistics >= floor], statistics[statistics >= floor]
 
-    def best(self, test: Test, count: int, floor: float = 0.0) -> Ints:
+    def best(self, count: int, floor: float = 0.0) -> Ints:
         """Up to `count` features whose chi-square reaches `floor`, the best first."""
-        if test == "likelihood_ratio":
-            # Any `count` features set a bar for the best, and those that score best set it high.
-            likely = ranking(self.score, count)
-            if len(likely) == count:
-                floor = max(floor, self._ratios(likely, floor).min() - _SLACK)
-        features, statistics = self.passing(test, floor)
-        return features[ranking(statistics, count)]
+        bar = floor
+        if self.ceilings is not None and len(self.candidates) > (seeds := 4 * count + 12):
+            # Any features set a bar for the best, and those with high ceilings set it high.
+            finite = np.where(np.isinf(self.ceilings), -1, self.ceilings)
+            likely = self.candidates[np.sort(np.argpartition(finite, -seeds)[-seeds:])]
+            reached = np.sort(self.base.statistics(likely, self.test, floor, count))[-count]
+            bar = max(floor, reached - SLACK)
+        chosen = self._shortlist(bar)
+        statistics = self.base.statistics(chosen, self.test, bar, count)
+        return chosen[ranking(np.where(statistics >= floor, statistics, -1.0), count)]
 
-    def _ratios(self, which: Ints, floor: float) -> Floats:
-        base, part, ratios = self.base, self.base.part, np.empty(len(which))
-        for start in range(0, len(which), _BLOCK):
-            some = which[start : start + _BLOCK]
-            x = part.own(part.columns(self.candidates[some]))
-            x -= x.mean(axis=1, keepdims=True)
-            ratios[start : start + _BLOCK] = ratio_tests(
-                x, self.step[some], part.sets, base.design, base.beta, floor - _SLACK
-            )
-        return np.maximum(ratios, 0.0)
+    def _shortlist(self, floor: float) -> Ints:
+        return self.candidates if self.ceilings is None else self.candidates[self.ceilings >= floor]
 
 
-def scans(parts: Sequence[TrainingSet]) -> list[Scan]:
+def scans(parts: Sequence[TrainingSet], test: Test) -> list[Scan]:
     """Each training set's candidates against its covariates."""
-    bases, size = [Base.of(part) for part in parts], parts[0].features.size
-    edges = np.arange(_BLOCK, size, _BLOCK)
-    blocks = [np.split(part.candidates, np.searchsorted(part.candidates, edges)) for part in parts]
-    tests = [
-        [base.score_tests(chosen) for base, chosen in zip(bases, block, strict=True)]
-        for block in zip(*blocks, strict=True)
-    ]
+    features = parts[0].features
+    if len(parts[0].covariates) or features.size <= WIDTH:
+        return [Scan(Base.of(part), part.candidates, test) for part in parts]
+    ceilings = np.empty((len(parts), *features.energy.shape), np.float32)
+    for start in range(0, len(features.high), _BLOCK):
+        reach = extremes(features.high[start : start + _BLOCK])
+        for own, part in zip(ceilings, parts, strict=True):
+            bounds = sieve(features, start, reach, part.rows, part.sets, test != "score")
+            own[start : start + _BLOCK] = bounds
     return [
-        Scan(base, base.part.candidates, np.hstack(own))
-        for base, own in zip(bases, zip(*tests, strict=True), strict=True)
+        Scan(Base.of(part), part.candidates, test, own.ravel()[part.candidates])
+        for own, part in zip(ceilings, parts, strict=True)
     ]
 
 
 def scan_seconds(patients: int, features: int, covariates: int, test: Test) -> float:
     """The rough cost of screening one training set."""
-    each = 6e-10 + (4e-10 + 1e-10 * covariates if covariates else 0.0)
-    fitting = 0.0 if test == "score" else 2e-10 * (1 + covariates)
-    return 1e-4 + patients * (features + 256) * (each + fitting)
+    each = 1.2e-9 + 1e-10 * covariates if covariates else 3e-10
+    fitting = 0.0 if test == "score" else 3e-10 * (1 + covariates)
+    return 5e-5 + patients * (features + 256) * (each + fitting)

@@ -39,11 +39,11 @@ class Ranked(Model):
         return max(self.m + 1, 3) + self.covariate_count
 
     def fit(self, parts: Sequence[TrainingSet]) -> list[Fitted]:
-        return [scan.base.part.cox(scan.best(self.test, self.m)) for scan in scans(parts)]
+        return [scan.base.part.cox(scan.best(self.m)) for scan in scans(parts, self.test)]
 
     def seconds_each(self, patients: int, features: int) -> float:
         screening = scan_seconds(patients, features, self.covariate_count, self.test)
-        return screening + 1e-4 + patients * self.m**2 * 1e-9
+        return screening + 5e-5 + patients * self.m**2 * 1e-9
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class TunedTop(Model):
     def _rankings(self, part: TrainingSet, inner: list[TrainingSet], most: int) -> list[Ints]:
         """Of each inner training set, and last of the whole."""
         if not self._plain:
-            return [scan.best(self.test, most) for scan in scans([*inner, part])]
+            return [scan.best(most) for scan in scans([*inner, part], self.test)]
         splits = inner[0].splits
         # One more fold, which holds nobody out.
         splits = splits._replace(folds=splits.folds + 1)
@@ -89,7 +89,7 @@ class TunedTop(Model):
     def seconds_each(self, patients: int, features: int) -> float:
         screening = scan_seconds(patients, features, self.covariate_count, self.test)
         fitting = self.most * (2e-5 + patients * self.most**2 * 4e-10)
-        return (self.inner_folds + 1) * (screening * (0.15 if self._plain else 1.0) + fitting)
+        return (self.inner_folds + 1) * (screening * (0.3 if self._plain else 1.0) + fitting)
 
 
 def _nested_risks(part: TrainingSet, ranked: Ints, most: int) -> Floats:
@@ -108,14 +108,14 @@ class Forward(Model):
     test: Test = "likelihood_ratio"
 
     def fit(self, parts: Sequence[TrainingSet]) -> list[Fitted]:
-        return [self._select(scan) for scan in scans(parts)]
+        return [self._select(scan) for scan in scans(parts, self.test)]
 
     def _select(self, scan: Scan) -> Fitted:
         base, part, entry = scan.base, scan.base.part, critical_value(self.entry_alpha)
-        waiting = scan.passing(self.test, critical_value(self.screen_alpha))[0]
+        waiting = scan.passing(critical_value(self.screen_alpha))[0]
         chosen = np.empty(0, np.int64)
         while len(waiting) and len(chosen) < room(self.most, part.events, self.covariate_count):
-            best = Scan(base, waiting).best("likelihood_ratio", 1, entry)
+            best = Scan(base, waiting, "likelihood_ratio").best(1, entry)
             if not len(best):
                 break
             chosen, waiting = np.append(chosen, best), waiting[waiting != best[0]]
@@ -145,7 +145,7 @@ class Consensus(Model):
 
     def fit(self, parts: Sequence[TrainingSet]) -> list[Fitted]:
         inner = [part.inner(self.inner_folds) for part in parts]
-        first = scans([own[0] for own in inner])
+        first = scans([own[0] for own in inner], self.test)
         return [
             part.cox(self._common(scan, own[1:], part.events))
             for part, own, scan in zip(parts, inner, first, strict=True)
@@ -155,18 +155,20 @@ class Consensus(Model):
         if self.nested:
             return super().fit_folds(features, splits, order)
         parts = [part for some in self.parts(features, splits, order) for part in some]
-        common = self._common(scans(parts[:1])[0], parts[1:], min(part.events for part in parts))
+        common = self._common(
+            scans(parts[:1], self.test)[0], parts[1:], min(part.events for part in parts)
+        )
         return [part.cox(common) for part in parts]
 
     def _common(self, first: Scan, others: Sequence[TrainingSet], events: int) -> Ints:
         """Ranked by their weakest showing. Only the survivors so far need testing in each fold."""
         floor = critical_value(self.screen_alpha)
-        common, weakest = first.passing(self.test, floor)
+        common, weakest = first.passing(floor)
         for part in others:
             if not len(common):
                 break
             allowed = common if self.nested else np.intersect1d(common, part.candidates)
-            passed, statistics = Scan(Base.of(part), allowed).passing(self.test, floor)
+            passed, statistics = Scan(Base.of(part), allowed, self.test).passing(floor)
             common, weakest = (
                 passed,
                 np.minimum(weakest[np.searchsorted(common, passed)], statistics),
@@ -174,7 +176,7 @@ class Consensus(Model):
         return common[ranking(weakest, room(self.most, events, self.covariate_count))]
 
     def seconds_each(self, patients: int, features: int) -> float:
-        testing = 1e-4 + self.screen_alpha * features * patients * 1e-8
+        testing = 3e-5 + self.screen_alpha * features * patients * 1e-8
         screening = scan_seconds(patients, features, self.covariate_count, self.test)
         return screening + self.inner_folds * testing
 

@@ -58,7 +58,9 @@ class Validation(Analysis[ValidationSpec, ValidationResult]):
         design, pipeline = self.design, self.design.pipeline
         n, p = design.patients, len(design.cohort.features)
         folds = pipeline.scheme.count(n)
-        judging = 5e-5 + 3e-6 * folds + 3e-10 * n * design.events / (folds if folds < n / 4 else 1)
+        judging = 5e-5 + 5e-6 * folds + 5e-10 * n * design.events / folds
+        if folds > n / 4:  # patients are compared across folds
+            judging += folds * (1e-5 + 1e-8 * n)
         one = pipeline.learner.seconds(n, p, folds) + judging
         shuffling = 0.0 if design.covariates is None else 3e-9 * n * (p + 256)
         return (

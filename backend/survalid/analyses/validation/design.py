@@ -11,7 +11,7 @@ from survalid.analyses.validation.measures import default_horizon, horizon_time
 from survalid.analyses.validation.spec import ValidationSpec
 from survalid.datasets.cohort import select
 from survalid.datasets.wording import quoted
-from survalid.errors import InputError
+from survalid.errors import InputError, LimitError
 from survalid.limits import Limits
 from survalid.signatures.custom import UserModel
 from survalid.signatures.pipeline import Pipeline
@@ -23,6 +23,9 @@ from survalid.survival.outcome import sort_outcome
 
 FOLDS, PERMUTATIONS, HALVES = range(3)
 """The random streams."""
+
+# Every fold scores every patient, and one cross-validation's scores are held at once.
+_MOST_SCORES = 10_000_000
 
 
 class Design:
@@ -105,6 +108,12 @@ class Design:
                 f"{validation.folds} folds need more than {self.patients} patients: use fewer "
                 'folds, or the scheme "loo".',
                 field="validation.folds",
+            )
+        if pipeline.scheme.count(self.patients) * self.patients > _MOST_SCORES:
+            raise LimitError(
+                f"{self.patients:,} patients allow at most {_MOST_SCORES // self.patients:,} "
+                "folds, and ten are as good as more.",
+                field="validation.folds" if validation.scheme == "kfold" else "validation.scheme",
             )
         if self.covariates is not None and (validation.permutations + 1) * validation.alpha < 1:
             raise InputError(

@@ -6,7 +6,6 @@ import numpy as np
 
 from survalid.analyses.base import Output
 from survalid.analyses.validation.design import Design
-from survalid.analyses.validation.measures import known
 from survalid.analyses.validation.result import ClassCount, Frequency, Halves, Overlap, Stability
 from survalid.analyses.validation.steps import STABILITY, gene_sets
 from survalid.arrays import Floats
@@ -44,7 +43,7 @@ def stability(
 
 def _mean(values: Floats) -> float | None:
     """Of those that are defined."""
-    return None if np.isnan(values).all() else known(np.nanmean(values))
+    return None if np.isnan(values).all() else float(np.nanmean(values))
 
 
 def _frequencies(

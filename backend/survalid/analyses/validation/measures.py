@@ -125,7 +125,7 @@ def _calibration(
         observed = Interval(estimate=curve.survival[-1], low=curve.low[-1], high=curve.high[-1])
         if observed.estimate in (0, 1):
             # Greenwood's band has no width there, so the exact binomial limit stands in.
-            limit = 0.025 ** (1 / max(np.count_nonzero(status.weight[who]), 0.1))
+            limit = 0.025 ** (1 / max(float(np.count_nonzero(status.weight[who])), 0.1))
             observed.low, observed.high = (limit, 1.0) if observed.estimate else (0.0, 1 - limit)
         groups.append(
             CalibrationGroup(patients=who.sum(), predicted=survival[who].mean(), observed=observed)

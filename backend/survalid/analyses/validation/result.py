@@ -160,14 +160,16 @@ class ValidationResult(Result):
     features: int = Field(description="How many the signature was chosen from.")
     time_unit: Unit | None
     validated: bool = Field(description="Whether p is at most alpha.")
-    p: float = Field(description="Of the whole pipeline. With covariates, it tests the genes.")
+    p: float = Field(description="Of the whole pipeline. With covariates, it is `added_value.p`.")
     test: Literal["permutation", "log-rank"] = Field(description="Log-rank for a plain hold-out.")
     permutations: int = Field(description="How many p rests on; fewer in a partial result.")
     statistic: float = Field(
         description="Log-rank z between the predicted groups, positive when high risk does worse."
     )
     repeat_statistics: list[float] = Field(description="The z of each repeat.")
-    null: Histogram | None = Field(description="The statistic over the permutations.")
+    null: Histogram | None = Field(
+        description="The statistic over the permutations, if p tests it."
+    )
     curves: list[Curve] = Field(description="Cross-validated Kaplan-Meier: low, then high risk.")
     c_index: Interval = Field(description="Harrell's concordance, over pairs within a fold.")
     horizon: AtHorizon | None = Field(description="Null when no time has patients on both sides.")

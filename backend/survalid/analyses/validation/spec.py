@@ -30,7 +30,7 @@ class ValidationSpec(Spec):
     )
     covariates: list[str] = Field(
         default=[],
-        description="Clinical columns kept in every model. The tests then ask what the genes add.",
+        description="Clinical columns kept in every model. The test then asks what the genes add.",
     )
     horizon: Duration | None = Field(
         default=None,

@@ -50,7 +50,10 @@ def summarise(design: Design, done: Sequence[Chunk]) -> ValidationResult:
         return measures.share_interval(observed[column], se, detailed[:, column])
 
     z, sides = float(observed[Z]), spec.validation.sides
-    if not len(null):
+    added = None if design.covariates is None else _added_value(repeats, observed, null)
+    if added:
+        p = added.p
+    elif not len(null):
         p = measures.normal_p(z, sides)
     else:
         p = permutation_p(z, null[:, Z]) if sides == 1 else permutation_p(abs(z), abs(null[:, Z]))
@@ -71,13 +74,13 @@ def summarise(design: Design, done: Sequence[Chunk]) -> ValidationResult:
         permutations=len(null),
         statistic=z,
         repeat_statistics=[one["measures"][Z] for one in repeats],
-        null=measures.histogram(null[:, Z]) if len(null) else None,
+        null=measures.histogram(null[:, Z]) if len(null) and not added else None,
         curves=measures.risk_curves(splits.time[held], splits.event[held], first["high"][held]),
         c_index=interval(CONCORDANCE),
         horizon=None if design.status is None else _at_horizon(design, first, interval(AUC)),
         folds=_folds(design, first),
         stability=stability(design, repeats, final, halves, detailed[:, STABILITY]),
-        added_value=None if design.covariates is None else _added_value(repeats, observed, null),
+        added_value=added,
         signature={term.name: term.coefficient for term in file.features} if file else {},
         signature_file=file,
         proportional_hazards=checks,
