@@ -1,6 +1,7 @@
 """Scans of real cohorts: false discoveries, replication of the top genes, and a planted gene."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from benchmarks.cohorts import frames
 from benchmarks.cuts import dataset, run, spec
 from benchmarks.evidence._cut_truth import checked
 from benchmarks.pages import table
-from survalid.analyses.base import Chunk
+from survalid.analyses.base import Chunk, Task
 from survalid.analyses.cutpoint.analysis import Cutpoint
 from survalid.analyses.cutpoint.gather import gather
 from survalid.analyses.cutpoint.split_half import split_half
@@ -26,52 +27,61 @@ def arrays(name):
 
 
 def shuffled(rng, name):
-    """The share of scans with a discovery. They are the job's own chunks, without its rows."""
+    """The share of scans with a discovery, from the job's own chunks.
+
+    These cohorts have no missing values, and shuffling leaves their null as it was. So
+    each seed's null and tail serve ten scans.
+    """
     (values, time, event), discoveries = arrays(name), 0
     data = dataset(values, time, event)
-    for seed in range(SCANS):
-        job, done = Cutpoint(spec(seed=seed), lambda _: data, Limits()), []
-        whole, order = job.cohorts[0], rng.permutation(len(time))
-        job.parts = [replace(whole, read=lambda at, w=whole, o=order: w.read(at).take(o, axis=1))]
-        while tasks := job.plan(done):
-            done += [Chunk(task, job.run(task)) for task in tasks]
-        p = np.maximum(np.exp(gather(job.parts, done, True)[0].tests[1]), SMALLEST_P)
-        discoveries += false_discovery_rates(p).min() < 0.05
+    for seed in range(SCANS // 10):
+        job = Cutpoint(spec(seed=seed), lambda _: data, Limits())
+        whole, tasks = job.cohorts[0], job.plan([])
+        tail = Task(step="tail", seconds=0, args={"part": 0, "row": None, "until": np.inf})
+        null = [Chunk(task, job.run(task)) for task in [*tasks, tail] if task.step != "markers"]
+        for _ in range(10):
+            order = rng.permutation(len(time))
+            job.parts = [replace(whole, read=lambda at, w=whole, o=order: w.read(at).take(o, 1))]
+            done = [Chunk(task, job.run(task)) for task in tasks if task.step == "markers"]
+            p = np.maximum(np.exp(gather(job.parts, done + null, True)[0].tests[1]), SMALLEST_P)
+            discoveries += false_discovery_rates(p).min() < 0.05
     return [name, f"{len(values):,}", checked(discoveries / SCANS, discoveries <= 0.08 * SCANS)]
 
 
 def halves(name):
-    data, gaps, splits = dataset(*arrays(name)), [], 0
+    data, found = dataset(*arrays(name)), {"p": [], "q": []}
     for seed in range(SPLITS):
-        result = split_half(
-            spec(seed=seed), lambda _: data, Limits(), lambda j: drive(j, workers=1)
-        )
-        rows = [row for row in result.markers if row.test]
-        chosen = [row for row in rows if row.training.p <= 0.05]
-        splits += any(row.training.q <= 0.05 for row in rows)
-        for row in chosen:
-            own = np.log([getattr(row.training.hr, which).estimate for which in ESTIMATES])
-            gap = np.sign(row.training.z) * (own - np.log(row.test.estimate))
-            gaps.append([row.training.q, *gap])
-    gaps, rows = np.array(gaps), []
-    for label, chosen in (("p <= 0.05", gaps), ("q <= 0.05", gaps[gaps[:, 0] <= 0.05])):
-        if len(chosen):
-            *others, last = np.median(chosen[:, 1:], axis=0)
-            count = f"{len(chosen):,}" + (f" in {splits} splits" if label[0] == "q" else "")
-            cells = *(f"{gap:.2f}" for gap in others), checked(last, abs(last) <= 0.10, 2)
-            rows.append([name, label, count, *cells])
-        else:
-            rows.append([name, label, 0, *[""] * len(ESTIMATES)])
+        result = split_half(spec(seed=seed), lambda _: data, Limits(), partial(drive, workers=1))
+        for measure, splits in found.items():
+            gaps = [
+                np.sign(row.training.z)
+                * np.log(
+                    [getattr(row.training.hr, e).estimate / row.test.estimate for e in ESTIMATES]
+                )
+                for row in result.markers
+                if row.test and getattr(row.training, measure) <= 0.05
+            ]
+            splits += [np.array(gaps)] * bool(gaps)
+    rows = []
+    for measure, splits in found.items():
+        cells = [""] * (len(ESTIMATES) + 1)
+        if splits:
+            *others, typical = np.median([np.median(gaps, axis=0) for gaps in splits], axis=0)
+            together = np.median(np.concatenate(splits)[:, -1])
+            cells = [f"{gap:.2f}" for gap in others]
+            cells += [checked(gap, abs(gap) <= 0.10, 2) for gap in (typical, together)]
+        rows.append([name, f"{measure} <= 0.05", len(splits), f"{sum(map(len, splits)):,}", *cells])
     return rows
 
 
-def planted(rng, name, runs=12):
+def planted(rng, name, runs=16):
     """A noisy copy of the patients' martingale residuals is added to the real genes."""
     values, time, event = arrays(name)
     at_risk = (time[None] >= time[:, None]).sum(axis=1)
     residual = event - (time[None] <= time[:, None]) @ (event / at_risk)
     kept = []
-    for seed, noise in enumerate(np.linspace(0.3, 2, runs)):
+    for seed, z in enumerate(np.linspace(6, 10, runs)):
+        noise = np.sqrt(len(time) / z**2 - 1)  # which gives the marker a trend test of about z
         gene = residual / residual.std() + noise * rng.normal(size=len(time))
         result = run(dataset(np.vstack([gene, values]), time, event), seed=seed)
         row = next(row for row in result.markers if row.marker == "G0")
@@ -92,6 +102,7 @@ def section():
     replication = [row for name in cohorts for row in halves(name)]
     plants = [planted(rng, name) for name in cohorts]
     false = [shuffled(rng, name) for name in ("beer2002", "scanb_gse96058")]
+    header = ["Cohort", "Significant", "Splits with any", "Genes", *(f"`{e}`" for e in ESTIMATES)]
     return f"""
 ## Cut points: scans of real cohorts
 
@@ -100,9 +111,11 @@ With outcomes shuffled, the share of {SCANS} scans with any q below 0.05 (target
 {table(["Cohort", "Genes", "Scans with a discovery"], false)}
 
 Split halves, {SPLITS} for each cohort: the median amount by which a significant gene's log HR in
-one half overshoots the other half's at the same cut (target for `shrunk`: within 0.10).
+one half overshoots the other half's at the same cut (target for `shrunk`: within 0.10). The first
+four figures are the median split's. The last takes all splits' genes together, which gives more
+weight to lucky halves, since correlated genes are inflated together.
 
-{table(["Cohort", "Significant", "Genes", *(f"`{name}`" for name in ESTIMATES)], replication)}
+{table([*header, "`shrunk`, together"], replication)}
 
 One strong gene planted among the real ones: the least share of its `adjusted` log HR that `shrunk`
 keeps, over the runs in which z* reached 6 (target: 0.80).
