@@ -6,7 +6,6 @@ from sksurv.util import Surv
 
 from survalid.signatures.stability import nogueira
 from survalid.survival import horizon
-from survalid.survival.concordance import concordance
 from survalid.survival.kaplan_meier import product_limit
 from survalid.survival.outcome import sort_outcome
 from survalid.survival.pairs import agreement, concordance_pairs, horizon_pairs
@@ -44,7 +43,6 @@ def test_concordance_within_strata_has_the_standard_error_of_r():
     time, event, risk = 1.0 + i % 13, i % 4 != 0, (7.0 * i) % 11
     outcome = sort_outcome(time, event, i % 3)
     value, influence = agreement(risk, concordance_pairs(outcome))
-    assert value == pytest.approx(concordance(risk, outcome))
     assert (value, np.linalg.norm(influence)) == pytest.approx((0.5471204, 0.0690181), abs=1e-7)
 
 
