@@ -1,6 +1,6 @@
 """Signatures on real cohorts: Pittelkow and Wilson's finding, and a check in a second cohort."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -15,9 +15,10 @@ def interval(value):
     return f"{value.estimate:.2f} ({value.low:.2f} to {value.high:.2f})"
 
 
-def instability(name):
+def instability(name, level):
     """A column of the table, by the label of each row."""
-    fields = {"model": {"method": "forward"}, "validation": {"permutations": 199}}
+    model = {"method": "forward", "screen_alpha": level, "entry_alpha": level}
+    fields = {"model": model, "validation": {"permutations": 99}}
     result = survalid.validate(*frames(name), seed=1, horizon="5 years", workers=1, **fields)
     genes, stability, at = [set(f.features) for f in result.folds], result.stability, result.horizon
     halves = stability.halves
@@ -39,7 +40,7 @@ def instability(name):
         "Training TPF, FPF, accuracy": rates(at.training),
         "Validation TPF, FPF, accuracy": rates(at.validation),
         "Variance of the error": f"{at.error_variance:.0f}",
-        "Permutation p": f"{result.p:.3f}",
+        "Permutation p": f"{result.p:.2f}",
     }
 
 
@@ -70,8 +71,8 @@ def external(method):
 
 
 def section():
-    names = ["rosenwald2002", "nki_vandevijver"]
-    columns = [instability(name) for name in names]
+    runs = list(product(["rosenwald2002", "nki_vandevijver"], [0.001, 0.01]))
+    names, columns = [f"{name}, {level}" for name, level in runs], [instability(*r) for r in runs]
     rows = [[label, PAPER.get(label, ""), *(c[label] for c in columns)] for label in columns[0]]
     header = [
         "Model",
@@ -86,11 +87,13 @@ def section():
 ## Signatures on real cohorts
 
 Pittelkow and Wilson (2009) found that the forward signatures of ten folds barely overlap, and
-predict their training patients far better than others. Here is their method (both levels 0.001,
-10-fold, five years) on a lymphoma cohort (Rosenwald et al., 2002) and a breast cancer cohort (van
-de Vijver et al., 2002), beside their own figures for another.
+predict their training patients far better than others. Here is their method (10-fold, five years,
+99 permutations) on a lymphoma cohort (Rosenwald et al., 2002) and a breast cancer cohort (van de
+Vijver et al., 2002), beside their own figures for another. With a third of their genes or fewer,
+their level of 0.001 gives much smaller signatures, which overlap more and overfit less than theirs.
+So the level 0.01 is shown too, for screen and entry alike.
 
-{table(["", "The paper", *names], rows)}
+{table(["", "The paper, 0.001", *names], rows)}
 
 Each model with its defaults, trained on the 181 CHOP patients of Lenz et al. (2008) with 99
 permutations, then exported and applied unchanged to their 233 R-CHOP patients. All p are one-sided,

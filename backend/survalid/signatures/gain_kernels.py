@@ -103,7 +103,7 @@ def spreads(features: Features, chosen: Ints, rows: Ints) -> Floats:
     out, x = np.empty(len(chosen)), np.zeros((n, WIDTH))
     for start in range(0, len(chosen), WIDTH):
         some = chosen[start : start + WIDTH]
-        load(features, some, rows, np.int64(0), x)
+        load(features, some, rows, 0, x)
         total, squares = np.zeros(WIDTH), np.zeros(WIDTH)
         for i in range(n):
             for w in range(WIDTH):
@@ -129,7 +129,7 @@ def score_tests(
     out, x = np.empty((3, len(chosen))), np.zeros((n, WIDTH))
     for start in range(0, len(chosen), WIDTH):
         width = min(WIDTH, len(chosen) - start)
-        load(features, chosen[start : start + width], rows, np.int64(0), x)
+        load(features, chosen[start : start + width], rows, 0, x)
         shared, whole = np.zeros((m, WIDTH)), np.zeros(WIDTH)
         if m:
             for i in range(n):
@@ -231,16 +231,16 @@ def ratio_tests(
                 design[m, i] -= shared * dual[a, i]
             trial[a] = beta[a]
         trial[m] = tests[2, g]
-        start = likelihood(design, sets, trial, np.bool_(False))
+        start = likelihood(design, sets, trial, False)
         for _ in range(40):  # an outlier can make the first step far too long
             if start[0] >= null - 1e-9:
                 break
             trial[m] *= 0.5
-            start = likelihood(design, sets, trial, np.bool_(False))
+            start = likelihood(design, sets, trial, False)
         ratios[g] = 2.0 * (start[0] - null) if start[0] > null else 0.0
         if ratios[g] + _remaining(design, start[1], start[2]) < best[-1] - SLACK:
             continue
-        maximise(design, sets, trial, np.bool_(False), np.int64(0), start)
+        maximise(design, sets, trial, False, 0, start)
         reached = 2.0 * (hazards(linear_predictor(design, trial), sets)[0] - null)
         if reached > ratios[g]:
             ratios[g] = reached

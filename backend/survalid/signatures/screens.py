@@ -59,8 +59,8 @@ class Base:
         """This model with more rows x of all patients. With no maximum, it nears the top."""
         design = np.vstack([self.design, self.part.own(self.part.standardised(x)[0])])
         beta, sets = np.append(self.beta, np.zeros(len(x))), self.part.sets
-        start = likelihood(design, sets, beta, np.bool_(False))
-        maximise(design, sets, beta, np.bool_(False), 0, start)
+        start = likelihood(design, sets, beta, False)
+        maximise(design, sets, beta, False, 0, start)
         return Base(self.part, design, beta)
 
     def statistics(self, chosen: Ints, test: Test, floor: float, count: int) -> Floats:
@@ -81,7 +81,7 @@ class Base:
 def independent(part: TrainingSet, x: Floats) -> Ints:
     """The rows of x that carry information of their own in training."""
     design = part.own(part.standardised(x)[0])
-    information = likelihood(design, part.sets, np.zeros(len(x)), np.bool_(False))[2]
+    information = likelihood(design, part.sets, np.zeros(len(x)), False)[2]
     return np.flatnonzero(np.diag(cholesky(information, ALIASED * max(part.events, 1))))
 
 

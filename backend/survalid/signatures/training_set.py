@@ -133,7 +133,7 @@ class TrainingSet:
         """The same for any rows x of all patients. Covariates come first, so they are never the
         ones dropped as repeats."""
         design, count = np.vstack([self.covariates, x]), len(self.covariates)
-        beta, _, status = fit(self.own(design), self.sets, np.bool_(False))
+        beta, _, status = fit(self.own(design), self.sets, False)
         return Fitted(linear_predictor(design, beta), selected, beta[count:], beta[:count], status)
 
 
