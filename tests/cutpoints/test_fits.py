@@ -24,7 +24,7 @@ def test_firth_fit_and_profile_interval_agree_with_firthmodels(covariates):
     time, event = np.arange(1.0, 17), np.ones(16, dtype=bool)
     z, high = (1.0 * (np.arange(16) % 3 == 0))[None][:covariates], 1.0 * (time <= 8)
     fit, firth = fit_at(high[None], np.zeros((1, 1)), Design.of(time, event, Rules(), covariates=z))
-    oracle = FirthCoxPH(backend="numpy", gtol=1e-9, xtol=1e-9, max_iter=500)
+    oracle = FirthCoxPH(backend="numpy", gtol=1e-7, xtol=1e-7, max_iter=500)
     oracle.fit(np.vstack([z, high]).T, (event, time))
     limits = oracle.conf_int(method="pl", tol=1e-8, max_iter=200)[-1]
     assert firth[0]

@@ -145,7 +145,7 @@ def fit_terms(x: Floats, sets: RiskSets, out: Floats) -> bool:
 
     True for a Firth fit. `out` is left alone if one of those rows cannot be fitted.
     """
-    beta, dropped, status = fit(x, sets, np.bool_(False))
+    beta, dropped, status = fit(x, sets, False)
     (m, n), kept = x.shape, 0
     for a in range(m):
         if status == FAILED or (dropped[a] and a >= m - len(out)):
@@ -158,7 +158,7 @@ def fit_terms(x: Floats, sets: RiskSets, out: Floats) -> bool:
                 x[kept, i] = x[a, i] - mean / n
             beta[kept] = beta[a]
             kept += 1
-    root = cholesky(likelihood(x[:kept], sets, beta[:kept], np.bool_(False))[2], 0.0)
+    root = cholesky(likelihood(x[:kept], sets, beta[:kept], False)[2], 0.0)
     for j in range(len(out)):
         term, unit = kept - len(out) + j, np.zeros(kept)
         unit[term] = 1.0

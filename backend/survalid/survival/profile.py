@@ -26,18 +26,17 @@ def firth_interval(
         best[a] = beta[source]
         for i in range(n):
             z[a, i] = x[source, i]
-    firth = np.bool_(True)
-    target = likelihood(z, sets, best, firth)[0] - Z95 * Z95 / 2
+    target = likelihood(z, sets, best, True)[0] - Z95 * Z95 / 2
     limits = np.empty(2)
     for side in range(2):
         sign, inside, outside, distance = 2.0 * side - 1.0, 0.0, math.inf, Z95 * se
         for _ in range(100):
             trial = best.copy()
             trial[0] += sign * distance
-            at = likelihood(z, sets, trial, firth)
+            at = likelihood(z, sets, trial, True)
             if m > 1:
-                maximise(z, sets, trial, firth, np.int64(1), at)
-                at = likelihood(z, sets, trial, firth)
+                maximise(z, sets, trial, True, 1, at)
+                at = likelihood(z, sets, trial, True)
             excess = at[0] - target
             if abs(excess) < 1e-9:
                 break
