@@ -18,12 +18,11 @@ function SignedIn({ session }) {
   const listing = useApi("/projects?limit=1000");
   const kinds = useApi("/kinds");
   const [chosen, setChosen] = useState(localStorage.getItem("project"));
-  const waiting = [listing, kinds].find(({ data }) => !data);
-  if (waiting) return html`<main><${Pending} of=${waiting} /></main>`;
+  if (!listing.data) return html`<main><${Pending} of=${listing} /></main>`;
   const projects = listing.data.items;
   const value = {
     ...session,
-    kinds: kinds.data,
+    kinds,
     projects,
     project: projects.find(({ id }) => id === chosen) ?? projects[0],
     reloadProjects: listing.reload,

@@ -60,9 +60,10 @@ export function Outcome({ summary, optional }) {
   `;
   function code(events) {
     const rest = statuses.map(({ value }) => value).filter((value) => !events.includes(value));
-    const coded = events.length ? { event_value: events, censored_values: rest } : without(CODING);
-    scope.patch({ event: shown.event, ...coded });
+    scope.patch({ event: shown.event, event_value: events, censored_values: rest });
   }
+  // A proposal made for earlier choices is not the one to take.
+  const confirm = () => summary.choices === scope.value && scope.patch(shown);
   return html`
     <div class="outcome">
       <${Form} ...${scope} value=${shown} errors=${errors}>
@@ -89,10 +90,7 @@ export function Outcome({ summary, optional }) {
               <p class="help">The others are censored: still event-free when last seen.</p>
             <//>`
           }
-          <${Folded}
-            title="Follow-up from dates"
-            open=${Boolean(shown.start_date) || DATES.includes(at) || undefined}
-          >
+          <${Folded} title="Follow-up from dates" open=${shown.start_date || DATES.includes(at)}>
             <${Row}>
               ${column("start_date")} ${column("end_date")} ${column("last_contact")}
               <${SelectField}
@@ -123,7 +121,7 @@ export function Outcome({ summary, optional }) {
           mean?
         </p>
         <${GroupError} error=${unconfirmed} />
-        <button type="button" onClick=${() => scope.patch(shown)}>Yes, use this outcome</button>
+        <button type="button" onClick=${confirm}>Yes, use this outcome</button>
       <//>`
     }
   `;

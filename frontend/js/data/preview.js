@@ -10,13 +10,12 @@ export function OutcomePreview({ id, outcome, choices = {} }) {
       A survival curve appears here once the outcome can be read.
     </div>`;
   }
+  const events = count(outcome.events, "event");
+  const patients = count(outcome.patients, "patient");
   const query = { choices: JSON.stringify({ ...choices, ...outcome.choice }) };
   return html`
     <div class="preview">
-      <p role="status">
-        <strong>${count(outcome.events, "event")}</strong> among
-        ${count(outcome.patients, "patient")}
-      </p>
+      <p role="status"><strong>${events}</strong> among ${patients}</p>
       <${Drawing}
         src=${API + withQuery(`/datasets/${id}/outcome.svg`, query)}
         alt="Kaplan-Meier curve of these patients"

@@ -48,10 +48,7 @@ function Details({ summary, outcome }) {
       html`<h3>Check the outcome</h3>
         <${Outcome} summary=${summary} optional=${outcome === "optional"} />`
     }
-    <${Folded}
-      title="Filter patients, and other data settings"
-      open=${Object.keys(filters).length > 0 || undefined}
-    >
+    <${Folded} title="Filter patients, and other data settings" open=${Object.keys(filters).length}>
       <${Filters} summary=${summary} />
       <${Row}>
         <${SelectField}

@@ -7,7 +7,7 @@ import { percent } from "../lib/format.js";
 import { useAction } from "../lib/hooks.js";
 import { html, useState } from "../lib/preact.js";
 import { useSession } from "../lib/session.js";
-import { Failure } from "../ui/notice.js";
+import { Failure, Pending } from "../ui/notice.js";
 import { Folded } from "../ui/page.js";
 import { ReadingOptions } from "./reading.js";
 
@@ -31,14 +31,16 @@ export function Upload({ onDone, buttons }) {
     setSent(0);
     onDone(await upload(withQuery("/datasets", { project: project.id }), form, setSent));
   });
+  if (!kinds.data) return html`<${Pending} of=${kinds} />`;
+  const schema = kinds.data.validation;
   const start = () => send.run().then(() => ref.current && refuse());
   const faults = attempted && !value.dataset?.features ? [NO_FILE] : (send.error?.errors ?? []);
   const errors = faults
     .map((fault) => ({ ...fault, field: `dataset.${fault.field?.replace("dataset.", "")}` }))
-    .filter((fault) => fault.field.split(".")[1] in kinds.validation.$defs.DatasetRef.properties);
+    .filter((fault) => fault.field.split(".")[1] in schema.$defs.DatasetRef.properties);
   return html`
     <div class="stack" ref=${ref}>
-      <${Form} schema=${kinds.validation} ...${{ value, update, errors }}>
+      <${Form} schema=${schema} ...${{ value, update, errors }}>
         <${Scope} name="dataset">
           <${Row}>
             <${FilePick}

@@ -5,7 +5,9 @@ import { useField, useScope } from "./scope.js";
 
 /** `options` are [value, label] pairs. `none` labels the choice of no value. */
 export function Select({ options, none, value, set, control }) {
-  const all = none === undefined ? options : [[undefined, none], ...options];
+  const all = none === undefined ? [...options] : [[undefined, none], ...options];
+  // A spec that a script sent may hold what is not on offer, and what is sent must be seen.
+  if (value != null && !all.some(([each]) => each === value)) all.push([value, String(value)]);
   const chosen = all.findIndex(([each]) => each === (value ?? undefined));
   return html`
     <select ...${control} value=${chosen} onChange=${({ target }) => set(all[target.value][0])}>

@@ -1,7 +1,7 @@
 // What surrounds every control: its label, a line of help and its error.
 import { html, useId } from "../lib/preact.js";
 import { useField, useScope } from "./scope.js";
-import { LABELS, plain } from "./wording.js";
+import { inPercent, LABELS, plain } from "./wording.js";
 
 /** `children` is given the attributes that tie the control to its label and messages. */
 export function Labelled({ label, help, error, wide, children }) {
@@ -24,7 +24,8 @@ export function Labelled({ label, help, error, wide, children }) {
  */
 export function field(Control) {
   return function Field({ name, label = LABELS[name], help, required, wide, ...rest }) {
-    const { error, ...bound } = useField(name, { label, required });
+    const { error: fault, ...bound } = useField(name, { label, required });
+    const error = rest.unit?.startsWith("%") ? fault && inPercent(fault) : fault;
     return html`
       <${Labelled}
         label=${label}

@@ -38,7 +38,7 @@ export const TextField = field(
 
 /** `unit` stands after the number. With "%", the spec holds the share. */
 export const NumberField = field(({ schema, unit, fallback = schema.default, ...rest }) => {
-  const scale = unit === "%" ? 100 : 1;
+  const scale = unit?.startsWith("%") ? 100 : 1;
   const parse = (text) => (NUMBER.test(text) ? tidy(Number(text) / scale) : text);
   const show = (value) => String(typeof value === "number" ? tidy(value * scale) : value);
   return html`

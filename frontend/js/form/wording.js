@@ -1,5 +1,5 @@
 // The server's messages name the spec's fields. On the page those fields go by their labels.
-import { capital } from "../lib/format.js";
+import { capital, percent } from "../lib/format.js";
 
 export const LABELS = {
   censored_values: "Statuses that are events",
@@ -32,3 +32,7 @@ export function plain(message) {
   const named = message.replace(NAMES, (text, name) => (name ? `“${LABELS[name]}”` : text));
   return capital(named.replace(/^Input should/, "This should"));
 }
+
+/** A limit on a share, for a field that is typed in per cent. */
+export const inPercent = (message) =>
+  message.replace(/(?<=^This should be .* )[\d.]+$/, (share) => percent(Number(share)));

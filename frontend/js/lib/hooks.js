@@ -69,12 +69,3 @@ export function useThrottled(value, milliseconds) {
   }, [value]);
   return shown;
 }
-
-const memory = new Map();
-
-/** State that is still there after going to another page and back. */
-export function useRemembered(key, initial) {
-  const [value, setValue] = useState(memory.get(key) ?? initial);
-  memory.set(key, value);
-  return [value, setValue];
-}

@@ -19,3 +19,9 @@ export function useAddress() {
   const [path, query] = hash.slice(1).split("?");
   return { hash, path: path || "/", query: Object.fromEntries(new URLSearchParams(query)) };
 }
+
+/** Names this entry of the history: the same after Back or a reload, and new after a link. */
+export function visit() {
+  if (!history.state) history.replaceState(`${Date.now()}`, "");
+  return history.state;
+}

@@ -3,7 +3,10 @@ import { createContext, useContext, useEffect } from "./preact.js";
 
 export const Session = createContext();
 
-/** `{accounts, version, user, kinds, projects, project, chooseProject, reloadProjects}`. */
+/**
+ * `{accounts, version, user, projects, project, chooseProject, reloadProjects}`, and `kinds`: the
+ * `useApi` of the specs' schemas, which only forms wait for.
+ */
 export const useSession = () => useContext(Session);
 
 /** Whether to offer changes in a project, by default the current one. The server decides. */
@@ -17,6 +20,6 @@ export function useMayEdit(projectId) {
 export function useProjectOf(thing) {
   const { project, chooseProject } = useSession();
   useEffect(() => {
-    if (thing && thing.project !== project.id) chooseProject(thing.project);
+    if (thing && thing.project !== project?.id) chooseProject(thing.project);
   }, [thing?.project]);
 }

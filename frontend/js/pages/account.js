@@ -1,10 +1,15 @@
 import { call } from "../lib/api.js";
+import { forget } from "../lib/memory.js";
 import { html, useState } from "../lib/preact.js";
 import { useSession } from "../lib/session.js";
 import { Action, Entry, ShortForm } from "../ui/buttons.js";
 import { Card, Page } from "../ui/page.js";
 
-const signOut = () => call("DELETE", "/session").then(() => location.replace("/"));
+async function signOut() {
+  await call("DELETE", "/session");
+  forget();
+  location.replace("/");
+}
 
 export function Account() {
   const { user } = useSession();

@@ -29,6 +29,10 @@ export function Job({ id }) {
       lead=${html`<${Origin} job=${job} />`}
       actions=${actions}
     >
+      <p class="unseen" role="status">
+        This job ${job.status === "failed" ? "has" : "is"}
+        ${job.status.replace("succeeded", "done")}.
+      </p>
       ${isActive(job) && html`<${Progress} job=${job} offline=${live.offline} onChange=${live.update} />`}
       ${
         job.status === "failed" &&

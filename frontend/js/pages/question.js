@@ -4,9 +4,10 @@ import { useRefusal } from "../form/refusal.js";
 import { Form } from "../form/scope.js";
 import { NumberField } from "../form/typed.js";
 import { call, withQuery } from "../lib/api.js";
-import { useAction, useApi, useRemembered, useSettled } from "../lib/hooks.js";
+import { useAction, useApi, useSettled } from "../lib/hooks.js";
+import { useRemembered } from "../lib/memory.js";
 import { html, useState } from "../lib/preact.js";
-import { go } from "../lib/router.js";
+import { go, visit } from "../lib/router.js";
 import { useMayEdit, useProjectOf, useSession } from "../lib/session.js";
 import { QUESTIONS } from "../questions/index.js";
 import { Launch } from "../questions/launch.js";
@@ -18,8 +19,8 @@ export function Question({ kind, query }) {
   const earlier = useApi(query.from && `/jobs/${query.from}`);
   const signature = useApi(query.signature && `/jobs/${query.signature}/signature`);
   useProjectOf(earlier.data);
-  const waiting =
-    (query.from && !earlier.data && earlier) || (query.signature && !signature.data && signature);
+  const needed = [useSession().kinds, query.from && earlier, query.signature && signature];
+  const waiting = needed.find((each) => each && !each.data);
   const spec = earlier.data?.request ?? {
     kind,
     ...start,
@@ -38,7 +39,7 @@ export function Question({ kind, query }) {
 
 function Draft({ kind, start }) {
   const { kinds, project } = useSession();
-  const [key] = useState(project.id + location.hash);
+  const [key] = useState(() => `${project.id} ${visit()}`);
   const [spec, update] = useRemembered(key, start);
   const [name, setName] = useState("");
   const [empty, setEmpty] = useState({});
@@ -64,7 +65,7 @@ function Draft({ kind, start }) {
   return html`
     <div class="question" ref=${ref}>
       <${Form}
-        schema=${kinds[kind]}
+        schema=${kinds.data[kind]}
         value=${spec}
         errors=${errors.filter(({ field }) => field)}
         ...${{ update, attempted, onMissing }}

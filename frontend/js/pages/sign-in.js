@@ -17,8 +17,7 @@ export function SignIn({ session: { accounts, sso } }) {
     // The whole printed link is as good as its token.
     const body = accounts ? values : { token: values.token.trim().split("token=").pop() };
     await call("POST", "/session", body);
-    history.replaceState(null, "", `/${location.hash}`);
-    // Nothing that an earlier user left in this page's memory may stay.
+    history.replaceState(history.state, "", `/${location.hash}`);
     location.reload();
   }
   return html`

@@ -18,7 +18,7 @@ const GENERATORS = [
 export function Alternatives({ pilot }) {
   const { value } = useScope();
   return html`
-    <${Folded} title="Compare other models and tests" open=${value.compare && true}>
+    <${Folded} title="Compare other models and tests" open=${value.compare}>
       <p class="muted">
         All run on the same simulated studies, and the result names the one that needs the fewest
         patients.
@@ -36,7 +36,7 @@ export function Alternatives({ pilot }) {
         /><//>
       <//>
     <//>
-    <${Folded} title="What if the assumptions are wrong?" open=${value.what_if && true}>
+    <${Folded} title="What if the assumptions are wrong?" open=${value.what_if}>
       <${Scope} name="what_if">
         <${Row}>
           <${ListField}

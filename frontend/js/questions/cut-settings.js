@@ -29,7 +29,7 @@ export function CutSettings({ pooled }) {
   const quantile = value.cut_scale === "quantile";
   const fixed = { required: true, unit: quantile ? "%" : undefined };
   const cuts = [
-    { label: "Search for the best cut", fields: {}, holds: value.cut == null },
+    { label: "Search for the best cut", fields: {}, holds: (value.cut ?? value.upper_cut) == null },
     {
       label: "Check a cut found in other patients",
       fields: { cut: undefined, upper_cut: undefined, cut_scale: undefined },

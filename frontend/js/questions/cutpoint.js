@@ -53,10 +53,7 @@ export function CutpointForm() {
     <${Card} title="The data"><${OneOf} legend="The patients are in" options=${sources} /><//>
     <${Card} title="The markers">
       <${OneOf} legend="Which to test" options=${markers} />
-      <${Folded}
-        title="Adjust for clinical predictors, centres or cohorts"
-        open=${adjusted ? true : undefined}
-      >
+      <${Folded} title="Adjust for clinical predictors, centres or cohorts" open=${adjusted}>
         <${Row}>
           <${PickField}
             name="covariates"

@@ -34,11 +34,12 @@ export function SampleSizeForm() {
   const { value, patch } = useScope();
   const summary = useSummary(value.dataset);
   const pilot = !value.synthetic;
-  const outcome = value.pilot_effects || !value.baseline ? "required" : "ignored";
+  const givenEffects = value.effects ?? value.hazard_ratios ?? value.unnamed;
+  const outcome = givenEffects && value.baseline ? "ignored" : "required";
   // With no pilot, nothing can come from it.
   useEffect(() => {
     if (pilot) return;
-    const effects = value.pilot_effects && { pilot_effects: undefined, unnamed: {} };
+    const effects = !givenEffects && { pilot_effects: undefined, unnamed: {} };
     patch({ baseline: value.baseline ?? {}, ...effects });
   }, [pilot]);
   const sources = [
@@ -62,7 +63,11 @@ export function SampleSizeForm() {
     >
       <${OneOf} legend="Pilot data" options=${sources} />
     <//>
-    <${Card} title="What you expect" lead="The truth that the simulated studies will try to find.">
+    <${Card}
+      key=${`expected-${pilot}`}
+      title="What you expect"
+      lead="The truth that the simulated studies will try to find."
+    >
       <${OneOf}
         legend="Effects of the prognostic genes"
         options=${effectOptions(value.dataset?.id, pilot, per)}

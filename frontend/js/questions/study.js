@@ -11,10 +11,11 @@ const PER = ["day", "week", "month", "year"].map((unit) => [unit, unit]);
 /** `fitted` offers to take it from the pilot's own outcomes. */
 export function BaselineFields({ fitted, hazardHelp }) {
   const { baseline } = useScope().value;
-  const way = (label, key, start, fields) => ({
+  const has = (...names) => names.some((name) => baseline?.[name] != null);
+  const way = (label, holds, start, fields) => ({
     label,
     fields: { baseline: start },
-    holds: baseline?.[key] != null,
+    holds,
     body: html`
       <${Scope} name="baseline">
         <${Row}>${fields}<//>
@@ -33,7 +34,7 @@ export function BaselineFields({ fitted, hazardHelp }) {
   const options = [
     way(
       "Median survival",
-      "median",
+      !has("survival", "at", "hazard", "per"),
       {},
       html`
         <${DurationField}
@@ -46,7 +47,7 @@ export function BaselineFields({ fitted, hazardHelp }) {
     ),
     way(
       "Share event-free",
-      "survival",
+      has("survival", "at"),
       {},
       html`
         <${NumberField}
@@ -66,7 +67,7 @@ export function BaselineFields({ fitted, hazardHelp }) {
     ),
     way(
       "Hazard rate",
-      "hazard",
+      has("hazard", "per"),
       { per: "year" },
       html`
         <${NumberField} name="hazard" label="Hazard" required help=${hazardHelp} />

@@ -19,7 +19,7 @@ export function ResultView({ view, base, revision, browse, next = [] }) {
   `;
   const [main, ...others] = view.figures;
   if (view.partial)
-    return html`<div class="pair">${view.figures.map(figure)} ${view.tables.map(table)}</div>`;
+    return html`<div class="detail">${view.figures.map(figure)} ${view.tables.map(table)}</div>`;
   return html`
     <${Answer} view=${view} />
     <div class="lead-pair">
@@ -36,8 +36,9 @@ export function ResultView({ view, base, revision, browse, next = [] }) {
       </div>
     </div>
     ${view.tables.filter(isScan).map(table)}
-    ${others.length > 0 && html`<div class="pair">${others.map(figure)}</div>`}
-    ${view.tables.filter((each) => !isScan(each)).map(table)}
+    <div class="detail">
+      ${others.map(figure)} ${view.tables.filter((each) => !isScan(each)).map(table)}
+    </div>
     <${Methods} view=${view} />
   `;
 }

@@ -1,4 +1,4 @@
-import { html, useEffect } from "../lib/preact.js";
+import { html, useEffect, useLayoutEffect, useRef } from "../lib/preact.js";
 
 /** A page's heading, with a link `back` ([address, label]), a `lead` line and `actions`. */
 export function Page({ title, back, lead, actions, children }) {
@@ -31,11 +31,12 @@ export function Card({ title, lead, actions, children }) {
   `;
 }
 
+/** `open` unfolds it. Only the user folds it again. */
 export function Folded({ title, open, children }) {
-  return html`
-    <details open=${open}>
-      <summary>${title}</summary>
-      <div class="stack">${children}</div>
-    </details>
-  `;
+  const details = useRef();
+  useLayoutEffect(() => void (details.current.open ||= Boolean(open)), [Boolean(open)]);
+  return html`<details ref=${details}>
+    <summary>${title}</summary>
+    <div class="stack">${children}</div>
+  </details> `;
 }

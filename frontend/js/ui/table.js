@@ -1,6 +1,7 @@
 import { withQuery } from "../lib/api.js";
 import { whole } from "../lib/format.js";
-import { useApi, useRemembered, useSettled } from "../lib/hooks.js";
+import { useApi, useSettled } from "../lib/hooks.js";
+import { useRemembered } from "../lib/memory.js";
 import { html } from "../lib/preact.js";
 
 export const PAGE_SIZE = 25;
