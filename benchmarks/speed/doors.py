@@ -105,7 +105,7 @@ def start_up(shell):
     rows = [
         ["`survalid --help`", show(helps), within(helps, 0.5)],
         ["One marker in 400 patients, file to answer", show(marker), within(marker, 2)],
-        ["The same with its HTML report", show(seconds(report, 1)), ""],
+        ["The same with its HTML report", show(seconds(report)), ""],
     ]
     peer = seconds(lambda: rscript(PEER, "marker", shell.data((400, 10))), 1)
     rows.append(["The cut and its p alone by maxstat, from `Rscript`", show(peer), ""])

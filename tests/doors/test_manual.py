@@ -6,6 +6,7 @@ import pytest
 import survalid
 from benchmarks.cohorts import ROOT
 from docs.references import pages
+from survalid.datasets import example
 
 DOCS = ROOT / "docs"
 TUTORIALS = sorted(f"docs/tutorials/{path.name}" for path in (DOCS / "tutorials").glob("*.md"))
@@ -19,7 +20,10 @@ def blocks(page):
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES)
-def test_the_examples_run(page, command):
+def test_the_examples_run(page, command, monkeypatch):
+    if page.endswith("sample-size.md"):
+        # A search takes time in proportion to the genes. These still hold the prognostic ones.
+        monkeypatch.setattr(example, "GENES", 460)
     names = {}
     assert blocks(page)
     for language, code in blocks(page):

@@ -18,6 +18,7 @@ def test_frames_in_any_order_one_frame_and_paths_agree(cohort, files, tmp_path):
         (x, clinical),
         (x, clinical.iloc[::-1]),
         (x.join(clinical),),
+        (x["GENE0007"], clinical),
         (tmp_path / "x.tsv", tmp_path / "clinical.csv"),
     ]
     rows = [survalid.cutpoint(*form, markers="GENE0007", **QUICK).markers for form in forms]

@@ -153,7 +153,8 @@ QUESTIONS = [
         "ratio for the search. With no --marker, scans every one.",
         [
             _FEATURES,
-            Flag("--marker", "markers", list[str], "A marker to cut. Repeatable.", "NAME"),
+            Flag("--marker", "markers", list[str], "A marker to cut. Repeatable.", "NAME",
+                 lambda names: "all" if names == ["all"] else names),
             *_DATA,
             _same("", "permutations", int, "How often the search is repeated on shuffled data."),
             *_MIN_GROUP,

@@ -68,6 +68,7 @@ def with_data(
         raise InputError("dataset must be a dict of its fields", field="dataset")
 
     def point(ref: Mapping[str, Any], name: str | None, first: Any, second: Any) -> dict[str, Any]:
+        first = first.to_frame() if isinstance(first, pd.Series) else first
         source = {"id": None, "features": None, "clinical": None}
         if isinstance(first, pd.DataFrame) and isinstance(second, pd.DataFrame | None):
             frames[name] = first, second

@@ -21,8 +21,8 @@ def _bar() -> Iterator[Listener]:
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Working", total=1.0)
-        yield lambda share: bar.update(task, completed=share)
+        task = bar.add_task("Starting (the first run compiles for up to a minute)", total=1.0)
+        yield lambda share: bar.update(task, completed=share, description="Working")
 
 
 def _lines() -> Listener:

@@ -88,5 +88,5 @@ def _effects(result: SampleSizeResult) -> str:
         spec.pilot_effects
         and "They came from an exponential model of the pilot's most prognostic features, and were "
         + "not " * (spec.pilot_effects.use == "fitted")
-        + "shrunk to allow for that selection.",
+        + "shrunk by empirical Bayes to allow for that selection.",
     )
