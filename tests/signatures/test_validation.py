@@ -244,7 +244,7 @@ def test_one_blank_cell_is_imputed_from_the_training_part():
     )
 
 
-@pytest.mark.parametrize("method", ["top", "consensus"])
+@pytest.mark.parametrize("method", ["top", "forward", "consensus", "lasso"])
 def test_identical_and_constant_genes_are_dropped_by_name(method):
     data = study(15, 120, effects=(1.5,))
     data.x[5], data.x[6], data.x[7] = data.x[0], 3.0, np.arange(120) == 4
@@ -256,13 +256,24 @@ def test_identical_and_constant_genes_are_dropped_by_name(method):
     assert warned(result, "constant", "'g6', 'g7'")
 
 
-@pytest.mark.parametrize("method", ["forward", "lasso", "elastic_net", "ridge"])
-def test_identical_and_constant_genes_do_not_stop_the_other_methods(method):
+@pytest.mark.parametrize("method", ["elastic_net", "ridge"])
+def test_a_ridge_penalty_shares_an_effect_between_identical_genes(method):
     data = study(15, 120, effects=(1.5,))
-    data.x[5], data.x[6], data.x[7] = data.x[0], 3.0, np.arange(120) == 4
-    result = validate(data.frame(), model={"method": method})
-    assert result.validated
-    assert "g6" not in result.signature
+    data.x[5], data.x[6] = data.x[0], 3.0
+    signature = validate(data.frame(), model={"method": method}).signature
+    assert signature["g0"] == pytest.approx(signature["g5"])
+    assert "g6" not in signature
+
+
+@pytest.mark.parametrize("method", ["top", "lasso", "ridge"])
+def test_a_covariate_level_without_events_gets_a_finite_labelled_estimate(method):
+    data = study(21, 120)
+    stage = np.where(~data.event & (np.arange(120) < 40), "0", "I")
+    result = validate(data.frame(stage=stage), model={"method": method}, covariates=["stage"])
+    assert -5 < result.signature_file.covariates[0].coefficients[0] < 0
+    assert result.signature_file.firth
+    assert result.signature["g0"] > 0
+    assert warned(result, "Firth")
 
 
 def test_three_events_and_ten_folds_is_refused_with_what_would_work():
@@ -289,6 +300,12 @@ def test_a_likelihood_without_a_maximum_is_labelled():
     assert result.signature_file.firth
     assert 2 < result.signature["g0"] < 5
     assert warned(result, "Firth")
+
+
+def test_a_copy_of_the_outcome_among_the_features_is_named():
+    time = np.arange(1.0, 401)
+    table = Study(time[None], time, time % 4 != 0, time).frame()
+    assert warned(validate(table, model={"top": 1}), "did not converge", "'g0'")
 
 
 def test_names_stay_as_they_are_and_a_time_of_zero_is_kept():

@@ -52,6 +52,8 @@ def descend(
                 pull, lasso, ridge = dot(x[a], residual), l1 * (a >= free), l2 * (a >= free)
                 if beta[a] == 0.0 and abs(pull) <= lasso:
                     continue
+                if a < free and abs(pull) <= 0.01 * tolerance:
+                    continue  # or one with no finite estimate would drift ever further
                 row = bent[a]
                 if curvature[a] < 0.0:
                     fresh = bend(x[a : a + 1], sets, weight, inverse, expected)[0]
@@ -98,7 +100,7 @@ def _leap(
     active, count = np.empty(len(beta), np.int64), 0
     for a in range(len(beta)):
         active[count] = a
-        count += beta[a] != 0.0 and curvature[a] > 0.0
+        count += beta[a] != 0.0 and curvature[a] > 1e-6
     information, step = np.empty((count, count)), np.empty(count)
     for c in range(count):
         a = active[c]

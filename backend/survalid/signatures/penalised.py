@@ -15,7 +15,7 @@ from survalid.signatures.descent import descend, steep
 from survalid.signatures.held_out_likelihood import held_out_likelihood
 from survalid.signatures.screens import independent
 from survalid.signatures.training_set import Fitted, Model, TrainingSet
-from survalid.survival.cox import FAILED, PLAIN
+from survalid.survival.cox import FAILED, FIRTH, PLAIN, likelihood, maximise
 
 # Fifty penalties span two decades. The walk down them ends after this many that do no better.
 STEP, PATIENCE = 0.01 ** (1 / 49), 6
@@ -23,7 +23,7 @@ RIDGE_STEP, RIDGE_PATIENCE, RIDGE_STEPS = 0.5, 3, 30
 RIDGE_LISTED = 100
 # Largest slopes left, for each patient: while comparing penalties, and in the model that is kept.
 _ROUGH, _FINE = 1e-5, 1e-9
-# A standardised coefficient below this is rounding, as for the second of two identical features.
+# A standardised coefficient below this is rounding, as for a feature just at its threshold.
 _ZERO = 1e-7
 
 
@@ -79,16 +79,36 @@ class _Walk:
     def finish(self) -> tuple[Floats, Floats, Floats, int]:
         """At the best penalty: (risk, penalised coefficients, the covariates', status)."""
         penalty, beta = self.best
-        beta = np.append(beta, np.zeros(len(self.design) - len(beta)))
-        self.members, self.designs, self.betas = self.members[-1:], self.designs[-1:], [beta]
-        self.solve(penalty, _FINE)
+        rough = np.append(beta, np.zeros(len(self.design) - len(beta)))
+        self.members, self.designs = self.members[-1:], self.designs[-1:]
+        # With a feature that orders the events perfectly, rounding can defeat the fine tolerance.
+        for tolerance in (_FINE, _ROUGH):
+            self.betas = [beta := rough.copy()]
+            self.solve(penalty, tolerance)
+            if self.converged:
+                break
         free, covariates = len(self.kept), np.zeros(len(self.part.covariates))
         if self.l1_ratio:
             beta[np.abs(beta) < _ZERO] = 0.0
         if not self.converged:
             beta[:] = 0.0
+        status = PLAIN if self.converged else FAILED
+        if free and self.converged and self.part.cox(np.empty(0, np.int64)).status != PLAIN:
+            status = self._bound_covariates(beta)
         covariates[self.kept] = beta[:free] * self.factor
-        return beta @ self.design, beta[free:], covariates, PLAIN if self.converged else FAILED
+        return beta @ self.design, beta[free:], covariates, status
+
+    def _bound_covariates(self, beta: Floats) -> int:
+        """Refit covariates with no finite estimate by Firth's penalty, holding the features."""
+        own, free, sets = self.designs[-1], len(self.kept), self.part.sets
+        held = int(beta[free:].any())
+        design = np.vstack([(beta[free:] @ own[free:])[None][:held], own[:free]])
+        trial = np.append(np.ones(held), np.zeros(free))
+        if not maximise(design, sets, trial, True, held, likelihood(design, sets, trial, True)):
+            beta[:] = 0.0
+            return FAILED
+        beta[:free] = trial[held:]
+        return FIRTH
 
 
 @dataclass(frozen=True)
@@ -130,12 +150,11 @@ class ElasticNet(Model):
         def admit(joining: Ints) -> None:
             nonlocal chosen, factors
             x, factor = part.standardised(part.columns(joining))
-            walk.extend(x)
-            chosen, factors, outside[joining] = (
-                np.append(chosen, joining),
-                np.append(factors, factor),
-                0.0,
-            )
+            # The lasso could split an effect between identical features in any way.
+            new = _distinct(part.own(x)) if self.l1_ratio == 1 else slice(None)
+            walk.extend(x[new])
+            chosen, factors = np.append(chosen, joining[new]), np.append(factors, factor[new])
+            outside[joining] = 0.0
 
         residuals = walk.solve(0.0, _FINE)
         slopes, row = yield residuals
@@ -167,12 +186,19 @@ class ElasticNet(Model):
             steps = np.log(self.penalty / max(largest, self.penalty)) / np.log(STEP)
             return np.append(largest * STEP ** np.arange(1, steps), self.penalty)
         wide = len(part.candidates) >= len(part.rows)
-        return max(largest, 1e-12) * np.power(STEP, np.arange(50 if wide else 99), dtype=float)
+        return np.array([max(largest, 1e-12) * STEP**k for k in range(50 if wide else 99)])
 
     def seconds_each(self, patients: int, features: int) -> float:
         members = 1 if self.penalty else self.inner_folds + 1
         step = 1e-4 + members * (patients * (features + 256) * 5e-11 + patients * 5e-7)
         return patients * features * 7e-10 + (PATIENCE + 4) * step / math.sqrt(self.l1_ratio)
+
+
+def _distinct(x: Floats) -> Ints:
+    """The first of each set of standardised rows that are equal but for sign, told apart by two
+    arbitrary projections."""
+    marks = np.abs(x @ np.sin(np.outer(np.arange(x.shape[1]) ** 2, [1.0, 2.0]))).round(8)
+    return np.sort(np.unique(marks[:, 0] + 1j * marks[:, 1], return_index=True)[1])
 
 
 def _steepest(part: TrainingSet, residual: Floats, reach: Floats) -> float:

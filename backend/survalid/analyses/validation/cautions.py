@@ -1,5 +1,6 @@
 """What a validation's reader must be told: what was dropped, imputed, capped or penalised."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -59,7 +60,8 @@ def _about_features(design: Design, repeats: list[Output], final: Output) -> Ite
         )
     fits = [*repeats, final]
     dropped = np.concatenate([one["dropped"][one["status"] != FAILED].ravel() for one in fits])
-    if len(dropped := np.unique(dropped[dropped >= 0])):
+    twins = np.setdiff1d(final["twins"], final["chosen"])
+    if len(dropped := np.union1d(dropped[dropped >= 0], twins)):
         yield (
             "Dropped from the fits in which they only repeat other terms: "
             f"{listed([names[j] for j in dropped])}."
@@ -85,7 +87,16 @@ def _about_fits(design: Design, repeats: list[Output], final: Output) -> Iterato
     if places := where(status == FIRTH):
         yield f"The likelihood had no finite maximum in {places}, so Firth's penalty was used."
     if places := where(status == FAILED):
-        yield f"The fit did not converge in {places}; such a model gives everybody the same risk."
+        failed = [one["dropped"][one["status"] == FAILED].ravel() for one in [*repeats, final]]
+        culprits = Counter(design.cohort.features[j] for j in np.concatenate(failed) if j >= 0)
+        yield (
+            f"The fit did not converge in {places}; such a model gives everybody the same risk."
+            + (
+                " That happens when features order the events perfectly, as a copy of the outcome "
+                f"does. Those models held {listed(name for name, _ in culprits.most_common())}."
+            )
+            * bool(culprits)
+        )
     if model.method != "custom" and (places := where((sizes == 0) & (status != FAILED))):
         yield f"No gene was selected in {places}."
     if "max_features" in METHOD_FIELDS[model.method] and model.method != "top":

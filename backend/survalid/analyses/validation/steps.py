@@ -111,8 +111,17 @@ class Steps:
             "score": risk - risk.mean(),
             "covariates": fits.coefficients[0, 0, fits.selected.shape[-1] :],
             "hazards_p": self._hazards_p(risk, chosen[:_CHECKED]),
+            "twins": self._twins(chosen[:_CHECKED]),
             "missing": self.features.missing.sum(dtype=np.int64)[None],
         }
+
+    def _twins(self, chosen: Ints) -> Ints:
+        """The features that are perfectly correlated with one of the `chosen`."""
+        features, patients = self.features, np.arange(self.features.patients)
+        x = columns(features, chosen, patients, patients).astype(np.float32)
+        x /= np.linalg.norm(x, axis=1, keepdims=True)
+        likeness = np.square(np.matmul(x, features.high)).max(axis=1, initial=0.0)
+        return np.flatnonzero((likeness > (1 - 1e-5) * features.energy) & (features.energy > 0))
 
     def _hazards_p(self, risk: Floats, chosen: Ints) -> Floats:
         """For the risk score, each covariate term, and each feature; NaN where nothing tells."""
