@@ -11,6 +11,8 @@ Unit = Literal["day", "week", "month", "year"]
 YEARS_PER: dict[str, float] = {"day": 1 / 365.25, "week": 7 / 365.25, "month": 1 / 12, "year": 1.0}
 
 _DURATION = re.compile(r"\s*(\d{1,9}(?:\.\d*)?|\.\d+)\s*(day|week|month|year)s?\s*", re.IGNORECASE)
+# Pydantic reports each branch of a union on its own, under a name that is no part of the spec.
+_BRANCH = re.compile(r"str|int|float|bool|constrained-\w+|(literal|list|dict|function-\w+)\[.*")
 
 
 class Strict(BaseModel):
@@ -57,12 +59,11 @@ TimeUnit = Annotated[Unit, BeforeValidator(_singular)]
 
 def problems(error: ValidationError) -> list[tuple[str, str]]:
     """Each fault in a spec as (dotted field, message)."""
-    return [
-        (
-            ".".join(map(str, fault["loc"])),
-            "unknown field"
-            if fault["type"] == "extra_forbidden"
-            else fault["msg"].removeprefix("Value error, "),
-        )
-        for fault in error.errors()
-    ]
+    messages: dict[str, list[str]] = {}
+    for fault in error.errors():
+        unknown = fault["type"] == "extra_forbidden"
+        path = [part for part in map(str, fault["loc"]) if unknown or not _BRANCH.fullmatch(part)]
+        text = "unknown field" if unknown else fault["msg"].removeprefix("Value error, ")
+        earlier = messages.setdefault(".".join(path), [])
+        earlier.append(text.removeprefix("Input should be ") if earlier else text)
+    return [(field, ", or ".join(texts)) for field, texts in messages.items()]
