@@ -208,8 +208,7 @@ cache, in the order shown.
 
 The data are synthetic, with one worker. Python starts from a DataFrame. The command line is
 timed once, and includes starting up and reading a CSV file. The peers fit two groups' curves, the
-log-rank test, a Cox model and the concordance.
-For a fixed cut, Survalid's p comes from 10,000
+log-rank test, a Cox model and the concordance. For a fixed cut, Survalid's p comes from 10,000
 permutations and their tail where the peers' is asymptotic, and it also fits a spline and tests
 proportional hazards. For scoring it adds the AUC and the calibration slope. Other sections compare
 the searches and simulations with R.

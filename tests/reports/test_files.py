@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 import openpyxl
 
 import survalid
+from survalid.reports import export
 from survalid.reports.export import to_csv, to_xlsx
 from survalid.reports.html import to_html
 from survalid.reports.parts import Column, table
@@ -61,6 +62,15 @@ def test_csv_guards_text_and_leaves_negative_numbers():
     made = table("t", "T", "", values, [Column("v", lambda value: value)])
     guarded = ["'+a", "'-a", "'@a", "' =a", "'\ta", "a,b\n", "-1.5"]
     assert [row["v"] for row in read_csv(to_csv(made))] == guarded
+
+
+def test_a_sheet_keeps_any_text_and_says_when_it_is_cut_short(monkeypatch):
+    monkeypatch.setattr(export, "SHEET_ROWS", 3)
+    values = ["<r>&</r>", "{=1}", float("inf"), 4, 5]
+    made = table("t", "T", "", values, [Column("v", lambda value: value)])
+    content = to_xlsx(view("marker").model_copy(update={"tables": [made]}))
+    cells = [cell.value for cell in openpyxl.load_workbook(io.BytesIO(content))["t"]["A"]]
+    assert cells == ["v", "<r>&</r>", "{=1}", "inf", "2 more rows are in this table's CSV file."]
 
 
 def test_the_workbook_says_how_to_repeat_the_run():

@@ -5,6 +5,8 @@ import io
 import json
 import math
 import re
+from itertools import islice
+from typing import Any
 
 from survalid.reports.view import Table, View
 
@@ -16,6 +18,9 @@ MEDIA_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "html": "text/html; charset=utf-8",
 }
+
+SHEET_ROWS = 100_000
+"""A workbook is built in memory, and Excel itself stops at about a million rows."""
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _CELL_CHARACTERS = 32_767
@@ -41,21 +46,7 @@ def to_xlsx(view: View, key: str | None = None) -> bytes:
         head = book.add_format({"bold": True, "text_wrap": True, "valign": "top"})
         wrapped = book.add_format({"text_wrap": True, "valign": "top"})
         for table in view.tables if key is None else [view.table(key)]:
-            sheet = book.add_worksheet(table.key[:31])
-            rows = iter(table._export())
-            labels = next(rows)
-            for column, label in enumerate(labels):
-                sheet.write_string(0, column, label, head)
-            for number, row in enumerate(rows, 1):
-                for column, cell in enumerate(row):
-                    if isinstance(cell, bool):
-                        sheet.write_boolean(number, column, cell)
-                    elif isinstance(cell, int | float) and math.isfinite(cell):
-                        sheet.write_number(number, column, cell)
-                    elif cell is not None:
-                        sheet.write_string(number, column, str(cell))
-            sheet.set_column(0, len(labels) - 1, 16)
-            sheet.freeze_panes(1, 1)
+            _fill(book.add_worksheet(table.key), table, head)
         about = book.add_worksheet("About")
         about.set_column(0, 0, 22, head)
         about.set_column(1, 1, 110, wrapped)
@@ -68,6 +59,31 @@ def to_xlsx(view: View, key: str | None = None) -> bytes:
             about.write_string(number, 0, label)
             about.write_string(number, 1, text)
     return content.getvalue()
+
+
+def _fill(sheet: Any, table: Table, head: Any) -> None:
+    rows = iter(table._export())
+    labels = next(rows)
+    for column, label in enumerate(labels):
+        sheet.write_string(0, column, label, head)
+    for number, row in enumerate(islice(rows, SHEET_ROWS), 1):
+        for column, cell in enumerate(row):
+            if cell is not None:
+                _write(sheet, number, column, cell)
+    if table.total_rows > SHEET_ROWS:
+        more = f"{table.total_rows - SHEET_ROWS:,} more rows are in this table's CSV file."
+        sheet.write_string(SHEET_ROWS + 1, 0, more)
+    sheet.set_column(0, len(labels) - 1, 16)
+    sheet.freeze_panes(1, 1)
+
+
+def _write(sheet: Any, row: int, column: int, cell: str | float) -> None:
+    if isinstance(cell, bool):
+        sheet.write_boolean(row, column, cell)
+    elif not isinstance(cell, str) and math.isfinite(cell):
+        sheet.write_number(row, column, cell)
+    else:
+        sheet.write_string(row, column, str(cell))
 
 
 def _about(view: View) -> list[tuple[str, str]]:

@@ -52,7 +52,8 @@ def _ratio(label: str, path: str, *, shown: bool = False) -> Column[Any]:
 
 def markers_table(rows: Sequence[MarkerRow], *, fixed: bool) -> Table:
     """A row for each marker in each cohort. The exports add every other field."""
-    several = any(row.marker != rows[0].marker for row in rows)
+    # One row of a larger job still needs its q.
+    several = any(row.marker != rows[0].marker or row.q != row.p for row in rows)
     columns = [
         field("Marker", "marker"),
         field("Cohort", "cohort"),
