@@ -84,16 +84,18 @@ class Visitor:
         self.page.get_by_role("combobox", name=label, exact=True).fill(name)
         self.page.get_by_role("listbox").get_by_role("option", name=name, exact=True).click()
 
-    def upload(self, features, clinical=None):
+    def upload(self, features, clinical=None, within=None):
         """Upload files from the upload page, or from a question's form."""
-        first, opener = self.field("Expression or genotypes"), self.button("Upload new files")
+        part = within or self.page
+        first = part.get_by_label("Expression or genotypes")
+        opener = part.get_by_role("button", name="Upload new files")
         first.or_(opener).wait_for()
         if opener.is_visible():
             opener.click()
         first.set_input_files(features)
         if clinical:
-            self.field("Clinical table (optional)").set_input_files(clinical)
-        self.button("Upload").click()
+            part.get_by_label("Clinical table (optional)").set_input_files(clinical)
+        part.get_by_role("button", name="Upload", exact=True).click()
 
     def run(self, button):
         """Start the job in the form, and return its id."""

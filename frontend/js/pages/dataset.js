@@ -25,6 +25,7 @@ const COLUMNS = [
     minor: true,
     cell: ({ levels }) =>
       levels
+        .filter((level) => level.count > 1)
         .slice(0, 6)
         .map((level) => `${level.value} (${level.count})`)
         .join(", "),

@@ -33,7 +33,7 @@ export function BaselineFields({ fitted, hazardHelp }) {
   });
   const options = [
     way(
-      "Median survival",
+      "By its median",
       !has("survival", "at", "hazard", "per"),
       {},
       html`
@@ -46,7 +46,7 @@ export function BaselineFields({ fitted, hazardHelp }) {
       `,
     ),
     way(
-      "Share event-free",
+      "By the share event-free",
       has("survival", "at"),
       {},
       html`
@@ -66,7 +66,7 @@ export function BaselineFields({ fitted, hazardHelp }) {
       `,
     ),
     way(
-      "Hazard rate",
+      "By a hazard rate",
       has("hazard", "per"),
       { per: "year" },
       html`

@@ -15,7 +15,7 @@ export function Answer({ view }) {
     </div>
   `;
   return html`
-    <section class="card answer ${view.verdict}" aria-label="The answer">
+    <section class="card answer ${view.verdict}">
       <p class="headline">${view.headline}</p>
       ${view.facts.length > 0 && html`<dl class="facts">${view.facts.map(fact)}</dl>`}
     </section>
