@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx2
+import psutil
 import psycopg
 import redis
 
@@ -222,6 +223,11 @@ class Survalid(Process):
 class Worker(Survalid):
     def __init__(self, folder, *, program=SURVALID, **settings):
         super().__init__(folder, program, ["worker"], {"concurrency": 1} | settings)
+
+    def computing(self):
+        """The processes that run chunks: all but the first, which does the chores."""
+        own = psutil.Process(self.process.pid)
+        return sorted(own.children(), key=lambda child: (child.create_time(), child.pid))[1:]
 
 
 class Server(Survalid):

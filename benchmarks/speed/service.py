@@ -22,7 +22,7 @@ JOB_SECONDS = 20
 
 
 def run_job(client, spec):
-    """(seconds from submitting to holding the result, the result), following it as the page does."""
+    """(seconds from submitting to holding the result, the result), with its stream open."""
     start = time.perf_counter()
     job = submit(client, spec)
     client.get(f"/jobs/{job}/events")
@@ -31,7 +31,8 @@ def run_job(client, spec):
 
 
 def under(value, target, unit):
-    return f"{value:,.0f}{unit} (target under {target}{unit}{'' if value < target else ', **missed**'})"
+    verdict = "" if value < target else ", **missed**"
+    return f"{value:,.{0 if value > 20 else 1}f}{unit} (target under {target}{unit}{verdict})"
 
 
 def peak_megabytes(process):
@@ -71,8 +72,10 @@ def section():
         client, worker = cluster.api().client, cluster.worker()
         one = timed(client)
         supervisor = psutil.Process(worker.process.pid)
-        (child,) = supervisor.children()
-        peak, supervising = peak_megabytes(child), supervisor.memory_full_info().uss / 1e6
+        (child,) = worker.computing()
+        others = {supervisor, *supervisor.children()} - {child}
+        peak = peak_megabytes(child)
+        supervising = sum(each.memory_full_info().pss for each in others) / 1e6
         cluster.worker()
         two = timed(client)
 
@@ -95,5 +98,5 @@ give the same numbers. The API, Postgres and Redis share the machine's cores wit
 {table(["Run by", "Seconds", "Compared"], rows)}
 
 A one-core worker's peak resident memory is {under(peak + supervising, 500, " MB")}: {peak:.0f} MB
-for the process that computes, and {supervising:.0f} MB more for its supervisor.
+for the process that computes, and {supervising:.0f} MB more for its supervisor and chores.
 """

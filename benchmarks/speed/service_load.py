@@ -17,7 +17,7 @@ from benchmarks.speed.service import run_job, under
 from survalid.analyses.base import Task
 from survalid.store import queue
 from tests.service.cluster import Cluster
-from tests.services import Postgres, Redis, submit, until
+from tests.services import Postgres, Redis, finished, submit, until
 
 USERS, JOBS_EACH, CHUNKS = 50, 4, 600
 PLAN = {
@@ -37,8 +37,8 @@ def queue_backlog(clients):
     return [(client, submit(client, PLAN)) for _ in range(JOBS_EACH) for client in clients]
 
 
-async def under_load(backlog, start_workers, one_marker):
-    """(status calls' seconds, one-marker jobs' seconds, errors, each job's last streamed status)."""
+async def under_load(backlog, start_workers, visitors):
+    """(seconds of status calls, seconds of one-marker jobs, errors, each stream's last status)."""
     latencies, markers, errors, opened, last = [], [], [], set(), {}
     limits = httpx2.Limits(max_connections=None, max_keepalive_connections=None)
     # A client for each user: one pool of 250 connections would slow this process down.
@@ -70,21 +70,21 @@ async def under_load(backlog, start_workers, one_marker):
             await asyncio.sleep(1 - latencies[-1])
 
     async def overtake():
-        while not streams.done():
-            await asyncio.sleep(4)
-            markers.append(await asyncio.to_thread(one_marker))
+        for visitor in visitors:
+            await asyncio.sleep(1)
+            markers.append((await asyncio.to_thread(run_job, *visitor))[0])
 
     streams = asyncio.gather(*(follow(*each) for each in backlog))
     while len(opened) < len(backlog) and not streams.done():
         await asyncio.sleep(0.1)
-    await asyncio.to_thread(start_workers)
+    start_workers()
     polls = [poll(turn, *each) for turn, each in enumerate(backlog[-USERS:])]
     await asyncio.gather(streams, overtake(), *polls)
     return latencies, markers, errors, list(last.values())
 
 
 def chunk_cost(db, postgres, output):
-    """For each chunk: (seconds of Postgres's CPU, bytes of its log, seconds of the worker's wait)."""
+    """A chunk's (seconds of Postgres's CPU, bytes of its log, seconds of the worker's wait)."""
     server = psutil.Process(postgres.process.pid)
 
     def used():
@@ -113,24 +113,32 @@ def section():
         cluster = stack.enter_context(Cluster(folder, postgres, broker, accounts="true"))
         api = cluster.api()
         clients = [api.connect(cluster.token_for(f"user{i}")) for i in range(USERS)]
-        planner, quick = clients[:2]
-        marker = quick.post("/datasets/example").json()["specs"]["cutpoint"]
+        planner, *others = (api.connect(cluster.token_for(f"other{i}")) for i in range(4))
+        visitors = [
+            (each, each.post("/datasets/example").json()["specs"]["cutpoint"]) for each in others
+        ]
+        quick, marker = visitors[0]
         worker = cluster.worker(concurrency=2)
-        run_job(quick, marker)  # These two compile the kernels, if they are not cached.
-        run_job(quick, PLAN)
-        worker.stop()
-
+        for spec in (PLAN, marker):  # As on a server in use, the processes have their kernels.
+            for job in [submit(quick, spec) for _ in range(4)]:
+                finished(quick, job)
+        processes = worker.computing()
+        for process in processes:  # Held, so that the whole backlog is queued at once.
+            process.suspend()
         long, backlog = submit(planner, LONG), queue_backlog(clients)
 
         def start_workers():
-            worker.start()
-            until(lambda: planner.get("/jobs?status=queued").json()["total"] <= JOBS_EACH)
+            for process in processes:
+                process.resume()
 
         latencies, among, errors, endings = asyncio.run(
-            under_load(backlog, start_workers, lambda: run_job(quick, marker)[0])
+            under_load(backlog, start_workers, visitors)
         )
         until(lambda: len(queue.finished_chunks(cluster.db, long)) >= 2)
-        beside = [(time.sleep(1.3), run_job(quick, marker)[0])[1] for _ in range(4)]
+        beside = []
+        for _ in range(4):
+            time.sleep(1.3)  # Both processes are back in the long plan's chunks by then.
+            beside.append(run_job(quick, marker)[0])
         assert planner.post(f"/jobs/{long}/cancel").status_code == 200, "the long plan had ended"
         worker.stop()
         errors += [line for line in api.log.read_text().splitlines() if '"ERROR"' in line]
@@ -144,8 +152,7 @@ def section():
     median, high = 1000 * np.percentile(latencies, [50, 95])
 
     def slowest(seconds):
-        verdict = "" if max(seconds) < 3 else ", **missed**"
-        return f"{max(seconds):.1f} s, the slowest of {len(seconds)} (target under 3 s{verdict})"
+        return f"{under(max(seconds), 3, ' s')}, the slowest of {len(seconds)}"
 
     rows = [
         ["Errors", len(errors)],
@@ -155,14 +162,14 @@ def section():
         ],
         [f"Status call, median of {len(latencies):,}", f"{median:.0f} ms"],
         ["Status call, 95th percentile", under(high, 100, " ms")],
-        ["One-marker job, while the backlog runs", slowest(among)],
+        ["One-marker job of a further user, while the backlog runs", slowest(among)],
         ["One-marker job, while the long plan fills the workers", slowest(beside)],
     ]
     return f"""
 ## A shared server under load
 
 {USERS} users queue {len(backlog)} small plans behind one long one, and open a progress stream for
-each. Two worker processes then start, and every user asks for a status each second until the last
+each. Two worker processes are then let go, and every user asks for a status each second until the last
 stream ends. The API, Postgres, Redis, the workers and the clients all share this machine.
 
 {table(["Measure", "Result"], rows)}

@@ -4,6 +4,7 @@ import json
 import resource
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -172,7 +173,7 @@ def test_deleting_a_dataset_reaches_workers_and_nothing_private_travels(cluster,
     assert (worker.data / "cache" / dataset).is_dir()
     api.client.delete(f"/datasets/{dataset}")
     until(lambda: not any((worker.data / "cache").iterdir()))
-    (child,) = psutil.Process(worker.process.pid).children()
+    (child,) = worker.computing()
     until(lambda: dataset not in "".join(each.path for each in child.memory_maps()))
     with cluster.db.read() as session:
         assert session.scalar(select(func.count()).select_from(Piece)) == 0
@@ -220,7 +221,7 @@ def test_a_full_disk_under_postgres_and_under_a_worker(cluster, wide):
         assert session.scalar(select(func.count(StoredDataset.id))) == 1
 
     result_of(client, submit(client, TOY))
-    (child,) = psutil.Process(worker.process.pid).children()
+    (child,) = worker.computing()
     limit_files(child.pid, 100_000)
     assert "disk is full" in finished(client, submit(client, spec))["error"]
     limit_files(child.pid, resource.RLIM_INFINITY)
@@ -252,3 +253,27 @@ def test_a_laptop_survives_a_full_disk_a_kill_and_a_crashing_chunk(tmp_path, gat
         assert result_of(server.client, innocent)["draws"] == undisturbed(TOY | {"chunks": 1})
         assert server.client.get("/jobs?status=failed").json()["total"] == 1
         assert server.stop(signal.SIGINT) == 0
+
+
+def test_the_api_answers_while_reading_or_drawing_is_stuck_and_outlives_it(tmp_path, table):
+    with laptop(tmp_path) as server, ThreadPoolExecutor() as pool:
+        client = server.client
+
+        def draw():
+            return client.get(f"/datasets/{dataset}/outcome.svg").raise_for_status().content
+
+        dataset = upload(client, table)
+        drawn = draw()
+        children = psutil.Process(server.process.pid).children()
+        helpers = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+        for helper in helpers:
+            helper.suspend()
+        drawing, reading = pool.submit(draw), pool.submit(upload, client, table)
+        until(lambda: list((server.data / "uploads").glob("*/features")))
+        assert client.get("/datasets").json()["total"] == 1
+        assert not drawing.done()
+        assert not reading.done()
+        for helper in helpers:
+            helper.kill()
+        assert drawing.result() == drawn
+        assert reading.result() != dataset

@@ -78,6 +78,15 @@ def test_a_small_job_overtakes_a_backlog_even_its_owners(db):
     assert serve(db, 2) == [small, small]
 
 
+def test_a_quick_job_does_not_wait_for_others_still_quicker_ones(db):
+    bob = Person(db, "bob")
+    for _ in range(5):
+        bob.submit(0.01)
+    quick = Person(db, "ann").submit(0.5)
+    queue.add_round(db, queue.claim(db, 60), 0.01, [Task(step="x", seconds=0.01)])
+    assert queue.claim(db, 60).job_id == quick
+
+
 def test_a_flood_of_small_jobs_does_not_starve_a_long_one(db):
     long = Person(db, "ann").submit(200)
     bob = Person(db, "bob")

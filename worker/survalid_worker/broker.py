@@ -26,7 +26,11 @@ def celery_app(settings: Settings) -> Celery:
         # A busy worker must leave messages to idle ones. Free slots decide that, and not a count
         # of unacknowledged messages: one acknowledgement lost with Redis would jam it for good.
         app.conf.worker_disable_prefetch = True
-        app.conf.broker_transport_options = {"socket_timeout": 5, "socket_connect_timeout": 2}
+        app.conf.broker_transport_options = {
+            "socket_timeout": 5,
+            "socket_connect_timeout": 2,
+            "max_retries": 0,
+        }
     app.conf.update(
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
@@ -38,7 +42,6 @@ def celery_app(settings: Settings) -> Celery:
         worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
-        worker_proc_alive_timeout=60,
     )
     return app
 

@@ -92,9 +92,6 @@ class Stepper:
             log("step failed", level=logging.ERROR, error=error, job=lease.job_id)
             cause = _cause(error)
             self._patiently(lambda: queue.give_back(self._db, lease, cause))
-        except SystemExit:
-            queue.release(self._db, lease)
-            raise
 
     def _patiently(self, work: Callable[[], T]) -> T:
         """Wait out a database that is restarting."""

@@ -64,16 +64,19 @@ def identify(ctx: Context, request: Request, bearer: Bearer) -> Caller | None:
     if bearer and same_secret(bearer.credentials, ctx.owner_token):
         return Caller(OWNER, projects.roles(ctx.db, OWNER.id))
     if bearer:
-        token = tokens.find(ctx.db, bearer.credentials)
+        found = tokens.find(ctx.db, bearer.credentials)
     else:
         cookie = request.cookies.get(_cookie(ctx, request)["key"])
-        token = tokens.find(ctx.db, cookie, _pepper(ctx)) if cookie else None
-    if token is None or bool(bearer) != bool(token.project_id):
+        found = tokens.find(ctx.db, cookie, _pepper(ctx)) if cookie else None
+    if found is None:
+        return None
+    token, roles = found
+    if bool(bearer) != bool(token.project_id):  # A session sent as a token, or the reverse.
         return None
     # Turning accounts on shuts the laptop's owner out, and turning them off everyone else.
     if (token.user_id == OWNER.id) == ctx.settings.accounts:
         return None
-    user, roles = token.user, projects.roles(ctx.db, token.user_id)
+    user = token.user
     if token.project_id is None:
         return Caller(Actor(user.id, user.name), roles, user.password_hash is not None)
     scoped = {

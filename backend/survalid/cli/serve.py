@@ -21,8 +21,8 @@ def serve(
     from survalid.settings import load_settings
     from survalid.store import accounts, recovery
     from survalid.store.migrations import opened
+    from survalid_worker import threads
     from survalid_worker.broker import Waker, celery_app
-    from survalid_worker.worker import Worker
 
     settings = load_settings()
     start_logging(settings.log_level or ("INFO" if settings.database_url else "WARNING"))
@@ -40,7 +40,7 @@ def serve(
             recovery.take_over(db)
         app = create_app(settings, db, Waker(celery), token)
         if worker:
-            stack.enter_context(Worker(celery, db, settings).in_threads())
+            stack.enter_context(threads.working(celery, db, settings))
         link = (settings.origin or f"http://{shown}:{listener.getsockname()[1]}") + "/"
         link += f"?token={quote(token, safe='')}" if token else ""
         server.run(app, listener, lambda: typer.echo(f"Survalid is ready. Open {link}"))
@@ -52,7 +52,7 @@ def worker() -> None:
     from survalid.settings import load_settings
     from survalid.store.migrations import opened
     from survalid_worker.broker import celery_app
-    from survalid_worker.worker import Worker
+    from survalid_worker.processes import Supervisor
 
     settings = load_settings()
     if not (settings.database_url and settings.broker_url):
@@ -61,8 +61,9 @@ def worker() -> None:
             "survalid serve runs the jobs itself."
         )
     start_logging(settings.log_level or "INFO")
-    with opened(settings) as db:
-        Worker(celery_app(settings), db, settings).in_processes()
+    with opened(settings):  # Checks the schema; each process then connects for itself.
+        supervisor = Supervisor(celery_app(settings), settings)
+    supervisor.run()
 
 
 def migrate() -> None:

@@ -19,7 +19,8 @@ TURN = 4.0
 
 
 def handicap(estimate: float) -> float:
-    return TURN * math.log2(1 + estimate)
+    # None below a second, or a quick job would wait for every user's still quicker ones.
+    return TURN * math.log2(max(1, estimate))
 
 
 def charge(seconds: float) -> float:
@@ -45,6 +46,6 @@ def next_job(version: str, prepared: Collection[str]) -> Select[str]:
         select(Job.id)
         .join(Job.user)
         .where(Job.status.in_(ACTIVE), Job.version == version, first.scalar_subquery().is_not(None))
-        .order_by(User.served + Job.handicap - familiar, Job.created_at)
+        .order_by(User.served + Job.handicap - familiar, Job.estimate, Job.created_at)
         .limit(1)
     )

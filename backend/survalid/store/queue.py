@@ -183,9 +183,3 @@ def give_back(db: Database, lease: Lease, cause: str) -> None:
         if step.attempts >= MAX_ATTEMPTS:
             message = f"Part of this job failed on each of {MAX_ATTEMPTS} attempts: {cause}"
             jobs.finish(session, job, "failed", message)
-
-
-def release(db: Database, lease: Lease) -> None:
-    """Offer a step again, without counting an attempt that a shutdown cut short."""
-    with _settling(db, lease, 0, state="waiting", attempts=Step.attempts - 1):
-        pass

@@ -2,15 +2,17 @@
 
 import hashlib
 import secrets
+from contextlib import suppress
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import contains_eager
 
 from survalid.store import audit
 from survalid.store.audit import Actor
 from survalid.store.database import Database, Listing, Window, now
 from survalid.store.errors import NotFound
-from survalid.store.models import Role, Token, User
+from survalid.store.models import Member, Role, Token, User
 
 
 def _digest(secret: str) -> str:
@@ -86,22 +88,27 @@ def of_project(db: Database, project_id: str, window: Window, user_id: str | Non
     return db.listing(query.filter_by(user_id=user_id) if user_id else query, window)
 
 
+# Every request asks this, so it is one statement, built once.
 _LIVE = (
-    select(Token, now())
+    select(Token, now(), Member.project_id, Member.role)
     .join(Token.user)
+    .outerjoin(Member, Member.user_id == Token.user_id)
     .options(contains_eager(Token.user))
-    .where(~User.disabled, Token.expires_at.is_(None) | (Token.expires_at > now()))
+    .where(Token.digest == bindparam("digest"), ~User.disabled)
+    .where(Token.expires_at.is_(None) | (Token.expires_at > now()))
+    .order_by(Member.created_at)
 )
 
 
-def find(db: Database, secret: str, pepper: str = "") -> Token | None:
-    """The live token or session with this secret."""
+def find(db: Database, secret: str, pepper: str = "") -> tuple[Token, dict[str, Role]] | None:
+    """The live token or session with this secret, and its user's role in each project."""
     with db.read() as session:
-        found = session.execute(_LIVE.where(Token.digest == _digest(secret + pepper))).first()
-    if found is None:
+        rows = session.execute(_LIVE, {"digest": _digest(secret + pepper)}).all()
+    if not rows:
         return None
-    token, time = found
+    token, time, *_ = rows[0]
     if token.project_id and time - (token.last_used_at or 0) > 3600:
-        with db.write() as session:
+        # Only a note: reading must go on working when the disk is full.
+        with suppress(DBAPIError), db.write() as session:
             session.execute(update(Token).filter_by(id=token.id).values(last_used_at=now()))
-    return token
+    return token, {project_id: role for _, _, project_id, role in rows if project_id}
