@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -112,6 +113,17 @@ def test_a_folder_gets_every_file_and_its_spec_runs_again(command, files):
     assert {"report.html", "tables.xlsx", "markers.csv", "survival.svg", "survival.pdf"} < names
     assert json.loads(Path("out/result.json").read_text()) == json.loads(first.out)
     assert command("run out/spec.json --json").out == first.out
+
+
+def test_a_closed_pipe_does_not_cost_the_files(files, tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    line = f"cutpoint {files} {MARKER} --quiet --report result.json".split()
+    command = Path(sys.executable).with_name("survalid")
+    done = subprocess.run([command, *line], stdout=writer, stderr=subprocess.PIPE, cwd=tmp_path)
+    os.close(writer)
+    assert b"Traceback" not in done.stderr
+    assert survalid.load(tmp_path / "result.json").markers[0].marker == "GENE0007"
 
 
 def test_files_are_found_beside_the_spec_but_never_guessed(command, files):

@@ -75,12 +75,15 @@ def _deliver(
     from survalid.reports.text import to_text
     from survalid.reports.views import view_of
 
-    # Printed first, so that a file that cannot be written does not cost the result.
-    print(result.model_dump_json() if as_json else to_text(view_of(result), full=full), flush=True)
-    for path in reports:
-        write_file(result, path)
-    if out is not None:
-        write_folder(result, out)
+    text = result.model_dump_json() if as_json else to_text(view_of(result), full=full)
+    # Neither a closed pipe nor a file that cannot be written may cost the other copy of the result.
+    try:
+        print(text, flush=True)
+    finally:
+        for path in reports:
+            write_file(result, path)
+        if out is not None:
+            write_folder(result, out)
 
 
 def _job_command(command: Callable[..., None], own: list[inspect.Parameter]) -> Callable[..., None]:
