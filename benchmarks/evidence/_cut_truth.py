@@ -66,8 +66,8 @@ def analyse(rng, marker, design, permutations, tail=True):
     null = null_of(search, maxima)
     if tail and null.needs_tail(observed)[0]:
         null = null_of(search, maxima, split(search, rng, FEWEST_PARTICLES, observed[0]))
-    plain, log_p = null.plain(observed), null.log_p(observed)
-    logs = {name: log[0] for name, log in estimates(found, plain, log_p, True).items()}
+    plain, log_p, log_effect = null.tests(observed)
+    logs = {name: log[0] for name, log in estimates(found, plain, log_effect, True).items()}
     return found, plain[0], signed_deviate(found, log_p)[0], logs
 
 

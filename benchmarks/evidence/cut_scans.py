@@ -43,7 +43,7 @@ def shuffled(rng, name):
             order = rng.permutation(len(time))
             job.parts = [replace(whole, read=lambda at, w=whole, o=order: w.read(at).take(o, 1))]
             done = [Chunk(task, job.run(task)) for task in tasks if task.step == "markers"]
-            p = np.maximum(np.exp(gather(job.parts, done + null, True)[0].tests[1]), SMALLEST_P)
+            p = np.maximum(np.exp(gather(job.parts, done + null, True)[0].tests.log_p), SMALLEST_P)
             discoveries += false_discovery_rates(p).min() < 0.05
     return [name, f"{len(values):,}", checked(discoveries / SCANS, discoveries <= 0.08 * SCANS)]
 

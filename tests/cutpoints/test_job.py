@@ -242,6 +242,14 @@ def test_family_wise_p_is_near_sidaks_for_independent_markers():
         assert row.p_family == pytest.approx(1 - (1 - row.p) ** 12, abs=0.05)
 
 
+@pytest.mark.parametrize("markers", [1, 12])
+def test_a_strong_step_keeps_its_size_where_the_published_correction_does_not(markers):
+    row = run(dataset(*simulated(12, 300, markers, effect=np.log(3))), **QUICK).markers[0]
+    naive = np.log(row.hr.naive.estimate)
+    assert 0.88 * naive < np.log(row.hr.adjusted.estimate) < naive
+    assert np.log(row.hr.test_based.estimate) < 0.5 * naive
+
+
 def test_a_fixed_cut_is_not_corrected_for_a_search():
     result = run(dataset(*simulated(8, 100)), cut=0.0, **QUICK)
     row, detail = result.markers[0], result.details[0]

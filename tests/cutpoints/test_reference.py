@@ -43,10 +43,7 @@ def test_the_classic_markers(shared, marker, counts, value, statistics, p, ratio
     # Both sides carry simulation error, and the reference is rounded to two digits.
     assert row.p == pytest.approx(p, abs=4 * np.sqrt(p / 100_000) + 0.015 * p)
     assert row.p_is_bound == (p == 1e-9)
-    if row.p_is_bound:  # the reference is a rough figure, from a tail that is too light here
-        assert 2.5 < row.hr.adjusted.estimate < ratios[0]
-    else:
-        assert row.hr.adjusted.estimate == pytest.approx(ratios[0], rel=0.025)
+    assert row.hr.adjusted.estimate == pytest.approx(ratios[0], rel=0.025)
     assert row.hr.test_based.estimate == pytest.approx(ratios[1], rel=0.025)
 
 

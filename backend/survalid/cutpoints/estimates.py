@@ -17,7 +17,7 @@ def signed_deviate(found: Found, log_p: Floats) -> Floats:
 
 
 def estimates(found: Found, plain: Floats, log_p: Floats, searched: bool) -> dict[str, Floats]:
-    """Markers x upper groups x 3 for each estimate, from the plain p and the log of the tail p."""
+    """Markers x upper groups x 3 for each estimate. `log_p` is the one that corrects `adjusted`."""
     naive, degrees = found.fit[..., [0, 2, 3]], found.fit.shape[1]
     b, se = found.fit[..., 0], found.fit[..., 1]
 
@@ -38,10 +38,10 @@ def estimates(found: Found, plain: Floats, log_p: Floats, searched: bool) -> dic
     }
 
 
-def shrunk(found: Found, log_p: Floats) -> Floats:
-    """Markers x 1 x 3: the posterior of each adjusted log HR, given all the markers' z*."""
+def shrunk(found: Found, log_p: Floats, adjusted: Floats) -> Floats:
+    """Markers x 1 x 3: the posterior of each `adjusted` log HR, given all the markers' z*."""
     z = signed_deviate(found, log_p)
-    # The log HR that one unit of z* stands for: z* times this is `adjusted`.
-    size = np.maximum(np.sqrt(found.chi_square), np.abs(z))
-    unit = np.abs(found.fit[:, 0, 0]) / np.maximum(size, 1e-300)
+    # The log HR that one unit of z* stands for; at p = 1, which gives 0 / 0, its limit.
+    limit = found.fit[:, 0, 0] / np.maximum(np.sqrt(found.chi_square), 1e-300)
+    unit = np.abs(np.divide(adjusted, z, out=limit, where=z != 0))
     return (posterior(z) * unit[:, None])[:, None]

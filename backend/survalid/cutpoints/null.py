@@ -18,6 +18,9 @@ ENOUGH_HITS = 50
 # Enough for the tail to be within a factor of about 2 at the floor.
 FEWEST_PARTICLES = 100
 
+# Further out, the tail owes more to the skew of small groups than to the search, and correcting a
+# hazard ratio for that would pull a strong marker's towards 1.
+_EFFECT_FLOOR = 1e-3
 _MOVES = 16
 # Splitting goes a little past the floor, since it is then rescaled to meet the permutations.
 _DEPTH = SMALLEST_P / 8
@@ -101,19 +104,28 @@ class Null:
         """The statistic that must be exceeded for a plain p of at most alpha."""
         return float(self.maxima[-max(int(alpha * (1 + len(self.maxima)) + 1e-9), 1)])
 
-    def log_p(self, chi_square: Floats) -> Floats:
-        """The log of p. Below the floor it is only a guide to the effect's size."""
-        plain = np.log(self.plain(chi_square))
-        if self.tail is None:
-            return plain
-        anchor = self.maxima[[-TAIL_HITS]]
-        scale = float((self.plain(anchor) / self.tail.chance(anchor))[0])
-        far = np.log(scale * self.tail.chance(chi_square))
-        beyond = self.tail.levels[scale * self.tail.chances <= SMALLEST_P]
-        if len(beyond):
-            carried = self._shape(np.maximum(chi_square, beyond[0])) - self._shape(beyond[:1])
-            far = np.where(chi_square >= beyond[0], np.log(SMALLEST_P) + carried, far)
-        return np.where(self.needs_tail(chi_square), far, plain)
+    def log_p(self, chi_square: Floats, floor: float = SMALLEST_P) -> Floats:
+        """The log of p down to `floor`, and from there on as it would fall in a large cohort."""
+        levels = self.maxima if self.tail is None else np.append(self.maxima, self.tail.levels)
+        beyond = levels[self._estimated(levels) <= np.log(floor)]
+        if not len(beyond):
+            return self._estimated(chi_square)
+        start = beyond.min(keepdims=True)
+        fall = self._shape(np.maximum(chi_square, start)) - self._shape(start)
+        return self._estimated(np.minimum(chi_square, start)) + fall
+
+    def _estimated(self, chi_square: Floats) -> Floats:
+        p = self.plain(chi_square)
+        if self.tail is not None:
+            anchor = self.maxima[[-TAIL_HITS]]
+            far = self.tail.chance(chi_square) * self.plain(anchor) / self.tail.chance(anchor)
+            p = np.where(self.needs_tail(chi_square), far, p)
+        return np.log(p)
+
+    def tests(self, chi_square: Floats) -> Floats:
+        """Rows of plain p, log p, and the log p by which `adjusted` is corrected."""
+        logs = self.log_p(chi_square), self.log_p(chi_square, _EFFECT_FLOOR)
+        return np.array([self.plain(chi_square), *logs])
 
     def _shape(self, chi_square: Floats) -> Floats:
         """The log of Miller and Siegmund's tail, up to a constant."""

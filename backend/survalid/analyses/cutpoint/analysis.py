@@ -165,18 +165,19 @@ class Cutpoint(Analysis[CutpointSpec, CutpointResult]):
             output["drift"] = drifts(values, cuttable, part.design, key, permutations)
         return output
 
-    def _finish(self, p: int, row: int) -> tuple[float, float, int]:
-        """(plain p, log p, permutations) of a scan's marker that has a null of its own."""
+    def _finish(self, p: int, row: int) -> list[float]:
+        """The `Tests` of a scan's marker that has a null of its own."""
         search = self.parts[p].search(row)
         observed = np.array([search.best().chi_square])
         maxima, stopped = until_enough(search, self._key(p), observed[0], self.spec.permutations)
         if stopped:
-            return ENOUGH_HITS / len(maxima), np.log(ENOUGH_HITS / len(maxima)), len(maxima)
+            plain = ENOUGH_HITS / len(maxima)
+            return [plain, np.log(plain), np.log(plain), len(maxima)]
         null = null_of(search, maxima)
         if null.needs_tail(observed)[0]:
             rng = stream(self.spec.seed, _TAIL, p, row + 1)
             null = null_of(search, maxima, split(search, rng, FEWEST_PARTICLES, observed[0]))
-        return null.plain(observed)[0], null.log_p(observed)[0], len(maxima)
+        return [*null.tests(observed)[:, 0], len(maxima)]
 
     def combine(self, done: Sequence[Chunk]) -> CutpointResult:
         gathered = gather(self.parts, done, self.scan)

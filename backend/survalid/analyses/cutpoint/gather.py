@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,15 @@ from survalid.cutpoints.found import Found
 from survalid.cutpoints.null import TAIL_HITS, Null, Tail, null_of
 from survalid.cutpoints.scan import Source, Tested
 from survalid.survival.permutation import hits
+
+
+class Tests(NamedTuple):
+    """Columns by marker: those of `Null.tests`, and the permutations run."""
+
+    plain: Floats
+    log_p: Floats
+    log_effect: Floats
+    permutations: Floats
 
 
 class Gathered:
@@ -57,23 +67,24 @@ class Gathered:
                 yield row, float(observed.max())
 
     @cached_property
-    def tests(self) -> tuple[Floats, Floats, Floats]:
-        """(plain p, log of p with its tail, permutations run) of each of `rows`, in the end."""
+    def tests(self) -> Tests:
+        """The tests of `rows`, once every round is done."""
         tested, chi_square = self.tested, self.columns["chi_square"]
-        plain, log_p = tested.plain.copy(), np.log(tested.plain)
-        permutations = tested.permutations.astype(np.float64)
+        log_plain = np.log(tested.plain)
+        table = np.array([tested.plain, log_plain, log_plain, tested.permutations])
         for row, null in self.nulls.items():
             at = np.flatnonzero(tested.source == Source.SHARED) if row is None else np.array([row])
-            plain[at], log_p[at] = null.plain(chi_square[at]), null.log_p(chi_square[at])
+            table[:3, at] = null.tests(chi_square[at])
         if shared := self.nulls.get(None):
             # A tied marker has fewer cuts to choose from, so the untied tail is a bound on its own.
-            few = np.rint(plain * (1 + permutations)) <= TAIL_HITS
-            at = np.flatnonzero((tested.source == Source.TIED) & few)
-            log_p[at] = np.minimum(log_p[at], shared.log_p(chi_square[at]))
+            few = np.rint(tested.plain * (1 + tested.permutations)) <= TAIL_HITS
+            at = np.flatnonzero(tested.source == Source.TIED)
+            _, log_p, log_effect = shared.tests(chi_square[at])
+            table[1, at] = np.minimum(table[1, at], np.where(few[at], log_p, 0))
+            table[2, at] = np.minimum(table[2, at], log_effect)
         for chunk in self._steps["finish"]:
-            at = chunk.task.args["rows"]
-            plain[at], log_p[at], permutations[at] = chunk.output["tests"].T
-        return plain[self.rows], log_p[self.rows], permutations[self.rows]
+            table[:, chunk.task.args["rows"]] = chunk.output["tests"].T
+        return Tests(*table[:, self.rows])
 
     def family_p(self) -> Floats | None:
         """The chance that the best of all markers reaches each of `rows`, if it was asked for."""

@@ -40,10 +40,10 @@ def _collector_paused() -> Iterator[None]:
 def marker_rows(gathered: Gathered) -> list[MarkerRow]:
     """A row for each marker that has a cut, in the order of the data."""
     found, part = gathered.found, gathered.part
-    _, log_p, permutations = gathered.tests
+    log_p, permutations = gathered.tests.log_p, gathered.tests.permutations
     logs, three = _estimates(gathered), part.design.rules.groups == 3
     if len(gathered.rows) >= SHRINK_FROM and not three:
-        logs["shrunk"] = shrunk(found, log_p)
+        logs["shrunk"] = shrunk(found, log_p, logs["adjusted"][:, 0, 0])
     columns: dict[str, Any] = {
         "marker": [part.markers[row] for row in gathered.rows],
         "cohort": repeat(part.name),
@@ -107,7 +107,7 @@ def pooled_rows(cohorts: list[Gathered], union: Gathered, how: Pooling) -> list[
             reml=how.method == "reml",
             hartung_knapp=how.hartung_knapp,
         )
-    deviates = side_by_side(signed_deviate(each.found, each.tests[1]) for each in cohorts)
+    deviates = side_by_side(signed_deviate(each.found, each.tests.log_p) for each in cohorts)
     z, log_p = stouffer(deviates - side_by_side(e.columns["drift"][e.rows] for e in cohorts))
     found = union.found
     headline = widened(_estimates(union)["adjusted"], union.columns["disagreement"][union.rows])
@@ -133,8 +133,8 @@ def pooled_rows(cohorts: list[Gathered], union: Gathered, how: Pooling) -> list[
 
 
 def _estimates(gathered: Gathered) -> dict[str, Floats]:
-    plain, log_p, _ = gathered.tests
-    return estimates(gathered.found, plain, log_p, not gathered.part.design.rules.fixed)
+    tests, searched = gathered.tests, not gathered.part.design.rules.fixed
+    return estimates(gathered.found, tests.plain, tests.log_effect, searched)
 
 
 def _significance(log_p: Floats) -> dict[str, Any]:
