@@ -43,7 +43,7 @@ def connect(url, token=None):
     return httpx2.Client(base_url=f"{url}/api/v1", headers=headers, timeout=240, trust_env=False)
 
 
-def finished(client, job_id, seconds=240):
+def finished(client, job_id, seconds=1200):
     """A job, once it has ended."""
 
     def ended():

@@ -48,7 +48,7 @@ async def under_load(backlog, start_workers, visitors):
             headers=client.headers,
             limits=limits,
             timeout=120,
-            verify=False,
+            verify=False,  # Plain HTTP on loopback; loading certificates 50 times is slow.
         )
         for client in {client for client, _ in backlog}
     }
@@ -169,8 +169,8 @@ def section():
 ## A shared server under load
 
 {USERS} users queue {len(backlog)} small plans behind one long one, and open a progress stream for
-each. Two worker processes are then let go, and every user asks for a status each second until the last
-stream ends. The API, Postgres, Redis, the workers and the clients all share this machine.
+each. Two worker processes are then let go, and every user asks for a status each second until
+the last stream ends. The API, Postgres, Redis, the workers and the clients share this machine.
 
 {table(["Measure", "Result"], rows)}
 

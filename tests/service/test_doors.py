@@ -1,6 +1,7 @@
 """One spec and seed give the same numbers at every door, on any number of workers."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -34,21 +35,21 @@ def numbers(result):
 @pytest.mark.usefixtures("shared")
 def test_the_plan_for_the_beer_pilot(tmp_path, cluster):
     files = {"features": cohorts.files("beer2002")["features"]}
-    expected = numbers(survalid.run(PLAN | {"dataset": files}, workers=2))
-    assert expected["n"] > 0
+    (tmp_path / "spec.json").write_text(json.dumps(PLAN | {"dataset": files}))
 
     def through(client):
         spec = PLAN | {"dataset": {"id": upload(client, files)}}
-        return numbers(result_of(client, submit(client, spec)))
+        return result_of(client, submit(client, spec))
 
-    with laptop(tmp_path / "laptop", concurrency=1) as server:
-        assert through(server.client) == expected
-        (tmp_path / "spec.json").write_text(json.dumps(PLAN | {"dataset": files}))
-        printed = server.run("run", tmp_path / "spec.json", "--json", "--workers", 1).stdout
-        assert numbers(json.loads(printed)) == expected
     cluster.worker()
     cluster.worker()
-    assert through(cluster.api().client) == expected
+    with laptop(tmp_path / "laptop", concurrency=1) as server, ThreadPoolExecutor() as pool:
+        served = pool.map(through, [server.client, cluster.api().client])
+        command = pool.submit(server.run, "run", tmp_path / "spec.json", "--json", "--workers", 1)
+        expected = numbers(survalid.run(PLAN | {"dataset": files}, workers=2))
+        assert expected["n"] > 0
+        for result in (*served, json.loads(command.result().stdout)):
+            assert numbers(result) == expected
 
 
 def test_each_example_gives_pythons_result_and_every_download(tmp_path, cluster):

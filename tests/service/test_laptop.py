@@ -83,6 +83,7 @@ def test_an_upload_is_kept_exactly_and_deleted_entirely(server, table):
     assert (info["patients"], info["name"]) == (60, "cohort.csv")
     job = submit(client, TOY | {"dataset": {"id": dataset}})
     result_of(client, job)
+    client.get(f"/datasets/{dataset}/summary")
     copy = open_files(server.data / "cache" / dataset)
     assert copy.values[copy.features.index("GENE1"), 0] == 7.93
     assert SECRET.encode() in (server.data / "survalid.db").read_bytes()
@@ -97,6 +98,7 @@ def test_an_upload_is_kept_exactly_and_deleted_entirely(server, table):
         "dataset.upload",
         "job.run",
         "download",
+        "view",
         "job.delete",
         "dataset.delete",
     }

@@ -45,7 +45,8 @@ class Supervisor:
             signal.signal(number, stop)
         if self._settings.warm_up:
             warm_up.import_analyses()  # Once, for the children to share.
-        roles = [self._keep_house, *(partial(self._compute, i) for i in range(len(self._busy)))]
+        roles: list[Callable[[], None]] = [self._keep_house]
+        roles += [partial(self._compute, index) for index in range(len(self._busy))]
         children = [_fork(role) for role in roles]
         log("worker started", concurrency=len(self._busy))
         while not self._stop.value:

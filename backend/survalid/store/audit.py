@@ -42,16 +42,21 @@ def record(
     )
 
 
-def record_download(db: Database, actor: Actor, project_id: str, target: str, what: str) -> None:
-    """Note that data left the server. Repeats within a minute, as from a live page, count once."""
-    same = select(AuditEntry.id).filter_by(
-        project_id=project_id, user=actor.name, token_id=actor.token_id, target=target, detail=what
-    )
+def record_access(
+    db: Database, actor: Actor, project_id: str, target: str, file: str | None = None
+) -> None:
+    """Note that a file was downloaded or, with none, that something was looked at.
+
+    A live page asks again and again, so repeats within ten minutes count once.
+    """
+    action = "download" if file else "view"
+    same = select(AuditEntry.id).filter_by(project_id=project_id, target=target, detail=file)
+    same = same.filter_by(user=actor.name, token_id=actor.token_id, action=action)
     with db.read() as session:
-        if session.scalar(same.where(AuditEntry.at > now() - 60).limit(1)):
+        if session.scalar(same.where(AuditEntry.at > now() - 600).limit(1)):
             return
     with db.write() as session:
-        record(session, actor, "download", project_id, target, what)
+        record(session, actor, action, project_id, target, file)
 
 
 def entries(db: Database, window: Window, project_id: str | None = None) -> Listing:

@@ -67,7 +67,7 @@ def several(db: Database, ids: Collection[str]) -> list[Job]:
 def request(db: Database, job_id: str) -> dict[str, Any]:
     """The spec to run."""
     with db.read() as session:
-        found = session.scalar(select(Job.request).filter_by(id=job_id))
+        found: dict[str, Any] | None = session.scalar(select(Job.request).filter_by(id=job_id))
     if found is None:
         raise NotFound("job")
     return found

@@ -140,7 +140,7 @@ def _summary(ctx: Context, actor: audit.Actor, row: StoredDataset, choices: str 
         ref = DatasetRef.model_validate_json(choices)
     except ValidationError as error:
         raise InputError("These are not the fields of a spec's dataset") from error
-    audit.record_download(ctx.db, actor, row.project_id, row.id, "summary")
+    audit.record_access(ctx.db, actor, row.project_id, row.id)
     return summarise(ctx.datasets.get(row.id), ref)
 
 

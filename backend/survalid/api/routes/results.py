@@ -39,12 +39,12 @@ class _Outlet:
     caller: Me
     job: ReadJob
 
-    def release(self, what: str, *, partial: bool = False) -> None:
+    def release(self, file: str | None, *, partial: bool = False) -> None:
         job = self.job
         if job.status != "succeeded" and not (partial and job.result_revision):
             state = f"failed: {job.error}" if job.status == "failed" else f"is {job.status}"
             raise Conflict(f"There is no result, as this job {state}")
-        audit.record_download(self.ctx.db, self.caller.actor, job.project_id, job.id, what)
+        audit.record_access(self.ctx.db, self.caller.actor, job.project_id, job.id, file)
 
     async def send(
         self,
@@ -56,7 +56,8 @@ class _Outlet:
         attach: bool = False,
     ) -> Response:
         job, name = self.job, name if row is None else f"marker-{row}-{name}"
-        await to_thread.run_sync(lambda: self.release(name, partial=partial and row is None))
+        file = name if attach or make is rendering.report else None
+        await to_thread.run_sync(lambda: self.release(file, partial=partial and row is None))
         subject = rendering.Subject(
             job.id, job.result_revision or 0, job.status != "succeeded", tuple(job.datasets), row
         )
@@ -133,7 +134,7 @@ def _markers(
     sort: results.SortKey = "p",
     descending: bool = False,
 ) -> Page[dict[str, Any]]:
-    out.release("markers")
+    out.release(None)
     found = results.markers(out.ctx.db, out.job.id, q, sort, descending, window)
     return Page[dict[str, Any]].of(found, window)
 
