@@ -24,14 +24,19 @@ export function Shell() {
     <main ref=${main} tabindex="-1">
       <${Guarded} key=${address.hash + project?.id}>${pageAt(address)}<//>
     </main>
-    <footer>Survalid ${version} · <a href="/docs">API reference</a></footer>
+    <footer>
+      ${`Survalid ${version} · `}
+      <a href="/docs">API reference</a>
+    </footer>
   `;
 }
 
 function Guarded({ children }) {
   const [error] = useErrorBoundary(console.error);
   if (!error) return children;
-  return html`<${Notice} tone="error">This page broke. Your jobs and data are safe: reload it.<//>`;
+  return html`
+    <${Notice} tone="error">This page broke. Your jobs and data are safe: reload it.<//>
+  `;
 }
 
 function Navigation({ path }) {
@@ -39,29 +44,42 @@ function Navigation({ path }) {
   const section = path.split("/")[1].replace("new", "");
   const item = (to, label) => {
     const current = to.split("/")[1] === section ? "page" : null;
-    return html`<a href="#${to}" aria-current=${current}>${label}</a>`;
+    return html`
+      <a href="#${to}" aria-current=${current}>${label}</a>
+    `;
   };
   function switchProject(event) {
     chooseProject(event.target.value);
     go(section === "jobs" || section === "datasets" ? `/${section}` : "/");
   }
   return html`
-    <a class="brand" href="#/"><img src="img/logo.svg" alt="" />Survalid</a>
+    <a class="brand" href="#/">
+      <img src="img/logo.svg" alt="" />
+      Survalid
+    </a>
     <nav aria-label="Main">
       ${item("/", "Questions")} ${item("/jobs", "Jobs")} ${item("/datasets", "Datasets")}
       ${accounts ? item("/projects", "Projects") : item(`/projects/${project.id}`, "Tokens")}
     </nav>
     ${
       accounts &&
-      html`<div class="who">
-        ${
-          project &&
-          html`<select aria-label="Current project" value=${project.id} onChange=${switchProject}>
-            ${projects.map(({ id, name }) => html`<option value=${id}>${name}</option>`)}
-          </select>`
-        }
-        ${item("/account", user.name)}
-      </div>`
+      html`
+        <div class="who">
+          ${
+            project &&
+            html`
+              <select aria-label="Current project" value=${project.id} onChange=${switchProject}>
+                ${projects.map(
+                  ({ id, name }) => html`
+                    <option value=${id}>${name}</option>
+                  `,
+                )}
+              </select>
+            `
+          }
+          ${item("/account", user.name)}
+        </div>
+      `
     }
   `;
 }

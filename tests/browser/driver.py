@@ -116,5 +116,5 @@ class Visitor:
     def settle(self):
         """Wait until everything on the page is loaded and drawn."""
         self.page.get_by_role("heading", level=1).wait_for()
-        expect(self.page.locator(".loading, .drawing.waiting")).to_have_count(0)
+        expect(self.page.locator(".loading, [aria-busy=true]")).to_have_count(0)
         assert not self.page.locator(".drawing.failed").count()

@@ -38,7 +38,7 @@ def test_results(user, jobs, name, tmp_path):
 @pytest.mark.parametrize("kind", KINDS)
 def test_forms_with_everything_unfolded(user, jobs, kind, tmp_path):
     user.open(f"/new/{kind}?from={jobs[kind]}")
-    user.text("Time on one core").wait_for()
+    user.text("Time to run").wait_for()
     user.settle()
     user.page.locator("details").evaluate_all("all => all.forEach((each) => (each.open = true))")
     inspect(user, tmp_path / kind)

@@ -68,7 +68,7 @@ def test_a_signature_is_validated_and_then_applied_to_another_cohort(user, serve
     user.text("105 events among 181 patients").wait_for()
     user.unfold("Advanced test settings")
     user.fill({"Genes to keep": 5, "Permutations": 99, "Judge predictions at": 3})
-    user.text("Time on one core").wait_for()
+    user.text("Time to run").wait_for()
     trained = result_of(server.client, user.run("Test the signature"))
     assert f"{trained['c_index']['estimate']:.2f}" in user.headline()
     assert (len(trained["signature"]), trained["spec"]["horizon"]) == (5, "3 years")
@@ -80,7 +80,8 @@ def test_a_signature_is_validated_and_then_applied_to_another_cohort(user, serve
     user.upload(**files("lenz2008_rchop"))
     user.text("60 events among 233 patients").wait_for()
     scored = result_of(server.client, user.run("Score the cohort"))
-    assert f"{scored['c_index']['estimate']:.2f}" in user.headline()
+    assert user.headline().startswith("The signature validates in this cohort")
+    expect(user.page.locator(".facts")).to_contain_text(f"{scored['c_index']['estimate']:.2f}")
     assert (scored["patients"], scored["spec"]["signature"]) == (233, signature)
     user.settle()
 
@@ -91,7 +92,7 @@ def test_a_marker_shows_its_honest_ratio_first_and_marks_the_naive_one(user, sha
     user.text("12 events among 48 patients").wait_for()
     user.pick("Markers", "E2F1")
     user.run("Run the test")
-    assert "not" in user.headline()
+    assert user.headline().startswith("There is no good evidence that E2F1 is prognostic")
     expect(user.page.locator(".facts > div").first).to_contain_text("Adjusted hazard ratio")
     expect(user.page.locator(".facts .biased")).to_contain_text("(biased)5.86")
     user.settle()
@@ -117,6 +118,10 @@ def test_a_geo_file_goes_to_a_scan_whose_table_searches_sorts_and_opens(user, se
     expect(names.first).to_have_text(min(rows, key=lambda row: row["cut"])["marker"])
     user.button("Cut").click()
     expect(names.first).to_have_text(max(rows, key=lambda row: row["cut"])["marker"])
+
+    user.button("Adjusted HR (95% CI)").click()
+    safest = min(rows, key=lambda row: row["hr"]["adjusted"]["estimate"])
+    expect(names.first).to_have_text(safest["marker"])
 
     wanted = max((row["marker"] for row in rows[100:]), key=len)
     user.fill({"Search markers": wanted})

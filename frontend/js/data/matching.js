@@ -4,7 +4,7 @@ import { html } from "../lib/preact.js";
 import { Folded } from "../ui/page.js";
 
 export function Matching({ matching: { samples, clinical_rows, matched, matched_on, dropped } }) {
-  const how = matched_on.length ? `, by “${matched_on.join("” and “")}”` : "";
+  const how = matched_on.length ? `, by “${[...new Set(matched_on)].join("” and “")}”` : "";
   const sentence =
     clinical_rows === null
       ? `One table gave ${count(matched, "patient")}.`
@@ -15,8 +15,10 @@ export function Matching({ matching: { samples, clinical_rows, matched, matched_
       <p class="names">${identifiers.join(", ")}${size > identifiers.length && ", …"}</p>
     <//>
   `;
-  return html`<p>${sentence} ${!dropped.length && "Nobody was left out."}</p>
-    ${dropped.map(group)}`;
+  return html`
+    <p>${sentence} ${!dropped.length && "Nobody was left out."}</p>
+    ${dropped.map(group)}
+  `;
 }
 
 /** The warnings about the files, less those that the matching report and the log2 offer give. */

@@ -80,16 +80,25 @@ export function Outcome({ summary, optional }) {
           <//>
           ${
             statuses.length > 0 &&
-            html`<${Levels}
-              legend=${LABELS.event_value}
-              levels=${statuses}
-              ticked=${[shown.event_value ?? []].flat()}
-              set=${code}
-            >
-              <${GroupError} error=${coding && plain(coding.message)} />
-              <p class="help">The others are censored: still event-free when last seen.</p>
-            <//>`
+            html`
+              <${Levels}
+                legend=${LABELS.event_value}
+                levels=${statuses}
+                ticked=${[shown.event_value ?? []].flat()}
+                set=${code}
+              >
+                <${GroupError} error=${coding && plain(coding.message)} />
+                <p class="help">The others are censored: still event-free when last seen.</p>
+              <//>
+            `
           }
+        </div>
+        <${OutcomePreview}
+          id=${scope.value.id}
+          outcome=${summary.outcome}
+          choices=${summary.choices}
+        />
+        <div class="wide">
           <${Folded} title="Follow-up from dates" open=${shown.start_date || DATES.includes(at)}>
             <${Row}>
               ${column("start_date")} ${column("end_date")} ${column("last_contact")}
@@ -105,24 +114,33 @@ export function Outcome({ summary, optional }) {
           <//>
         </div>
       <//>
-      <${OutcomePreview}
-        id=${scope.value.id}
-        outcome=${summary.outcome}
-        choices=${summary.choices}
-      />
     </div>
-    ${absent && html`<${Notice}>With no outcome, patients are scored but the signature is not tested.<//>`}
-    ${problem && !absent && !placed && html`<${GroupError} error=${plain(problem)} />`}
+    ${
+      absent &&
+      html`
+        <${Notice}>With no outcome, patients are scored but the signature is not tested.<//>
+      `
+    }
+    ${
+      problem &&
+      !absent &&
+      !placed &&
+      html`
+        <${GroupError} error=${plain(problem)} />
+      `
+    }
     ${
       unsure &&
-      html`<${Notice} tone="warning">
-        <p>
-          The columns leave room for doubt, so this is only a proposal. Is it the outcome that you
-          mean?
-        </p>
-        <${GroupError} error=${unconfirmed} />
-        <button type="button" onClick=${confirm}>Yes, use this outcome</button>
-      <//>`
+      html`
+        <${Notice} tone="warning">
+          <p>
+            The columns leave room for doubt, so this is only a proposal. Is it the outcome that you
+            mean?
+          </p>
+          <${GroupError} error=${unconfirmed} />
+          <button type="button" onClick=${confirm}>Yes, use this outcome</button>
+        <//>
+      `
     }
   `;
 }

@@ -24,7 +24,10 @@ export function DatasetPicker({ label = "Dataset" }) {
   const listing = useApi(withQuery("/datasets", { project: project.id, limit: 1000 }));
   const [uploading, setUploading] = useState(false);
   const needed = useRequired(!value.id, label, "Choose a dataset, or upload one.");
-  if (!listing.data) return html`<${Pending} of=${listing} />`;
+  if (!listing.data)
+    return html`
+      <${Pending} of=${listing} />
+    `;
 
   // Choices of columns belong to one dataset, so another starts afresh.
   const choose = (id) => update(() => (id ? { id } : {}));
@@ -43,12 +46,17 @@ export function DatasetPicker({ label = "Dataset" }) {
   `;
   const { items } = listing.data;
   if (uploading || (!items.length && !value.id)) {
-    const back = html`<button type="button" class="quiet" onClick=${() => setUploading(false)}>
-      Cancel
-    </button>`;
+    const back = html`
+      <button type="button" class="quiet" onClick=${() => setUploading(false)}>Cancel</button>
+    `;
     return html`
       <${Upload} onDone=${added} buttons=${uploading ? back : example} />
-      ${needed && html`<p class="error" tabindex="-1" data-invalid>Upload the files first.</p>`}
+      ${
+        needed &&
+        html`
+          <p class="error" tabindex="-1" data-invalid>Upload the files first.</p>
+        `
+      }
     `;
   }
   const fault = errors.find(({ field }) => field === "id" || field === "");
@@ -68,6 +76,12 @@ export function DatasetPicker({ label = "Dataset" }) {
         </div>
       `}
     <//>
-    ${!value.id && !items.some((item) => item.example) && html`<div>${example}</div>`}
+    ${
+      !value.id &&
+      !items.some((item) => item.example) &&
+      html`
+        <div>${example}</div>
+      `
+    }
   `;
 }

@@ -16,9 +16,16 @@ import { asOptions, clinicalColumns } from "./summary.js";
 export function DatasetFields({ summary, outcome = "required", label }) {
   const { id } = useScope().value;
   const details = summary.data
-    ? html`<${Details} key=${id} summary=${summary.data} outcome=${outcome} />`
-    : html`<${Pending} of=${summary} />`;
-  return html`<${DatasetPicker} label=${label} />${id && details}`;
+    ? html`
+        <${Details} key=${id} summary=${summary.data} outcome=${outcome} />
+      `
+    : html`
+        <${Pending} of=${summary} />
+      `;
+  return html`
+    <${DatasetPicker} label=${label} />
+    ${id && details}
+  `;
 }
 
 function Details({ summary, outcome }) {
@@ -35,18 +42,22 @@ function Details({ summary, outcome }) {
     <${Warnings} items=${otherWarnings(summary)} />
     ${
       summary.untransformed &&
-      html`<${Notice} tone="warning">
-        <p>
-          These look like untransformed counts or intensities, in which a few large values outweigh
-          the rest.
-        </p>
-        ${log2}
-      <//>`
+      html`
+        <${Notice} tone="warning">
+          <p>
+            These look like untransformed counts or intensities, in which a few large values
+            outweigh the rest.
+          </p>
+          ${log2}
+        <//>
+      `
     }
     ${
       outcome !== "ignored" &&
-      html`<h3>Check the outcome</h3>
-        <${Outcome} summary=${summary} optional=${outcome === "optional"} />`
+      html`
+        <h3>Check the outcome</h3>
+        <${Outcome} summary=${summary} optional=${outcome === "optional"} />
+      `
     }
     <${Folded} title="Filter patients, and other data settings" open=${Object.keys(filters).length}>
       <${Filters} summary=${summary} />
@@ -55,7 +66,7 @@ function Details({ summary, outcome }) {
           name="patient_column"
           none="None"
           options=${asOptions(summary.columns)}
-          help="If some patients have several samples."
+          help="Tells which samples are of one patient, if some have several."
         />
         <${PickField}
           name="categorical"

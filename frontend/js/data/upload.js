@@ -1,5 +1,5 @@
 // Sends a lab's files. A refusal stands beside the file or the option that would mend it.
-import { field, Row } from "../form/field.js";
+import { field, Labelled, Row } from "../form/field.js";
 import { useRefusal } from "../form/refusal.js";
 import { Form, Scope } from "../form/scope.js";
 import { upload, withQuery } from "../lib/api.js";
@@ -12,14 +12,16 @@ import { Folded } from "../ui/page.js";
 import { ReadingOptions } from "./reading.js";
 
 const FilePick = field(
-  ({ set, control }) =>
-    html`<input type="file" ...${control} onChange=${({ target }) => set(target.files[0])} />`,
+  ({ set, control }) => html`
+    <input type="file" ...${control} onChange=${({ target }) => set(target.files[0])} />
+  `,
 );
 const NO_FILE = { field: "dataset.features", message: "Choose a file to upload." };
 
 export function Upload({ onDone, buttons }) {
   const { project, kinds } = useSession();
   const [value, update] = useState({});
+  const [title, setTitle] = useState("");
   const [sent, setSent] = useState(0);
   const { ref, attempted, refuse } = useRefusal();
   const send = useAction(async () => {
@@ -28,10 +30,14 @@ export function Upload({ onDone, buttons }) {
     for (const [name, given] of Object.entries(value.dataset)) {
       for (const item of [given].flat()) form.append(name, item);
     }
+    form.append("name", title);
     setSent(0);
     onDone(await upload(withQuery("/datasets", { project: project.id }), form, setSent));
   });
-  if (!kinds.data) return html`<${Pending} of=${kinds} />`;
+  if (!kinds.data)
+    return html`
+      <${Pending} of=${kinds} />
+    `;
   const schema = kinds.data.validation;
   const start = () => send.run().then(() => ref.current && refuse());
   const faults = attempted && !value.dataset?.features ? [NO_FILE] : (send.error?.errors ?? []);
@@ -54,6 +60,19 @@ export function Upload({ onDone, buttons }) {
               help="Follow-up times and statuses, if they are in a file of their own. Patients are matched by identifier."
             />
           <//>
+          <${Row}>
+            <${Labelled} label="Dataset name (optional)">
+              ${(control) => html`
+                <input
+                  ...${control}
+                  maxlength="200"
+                  placeholder=${value.dataset?.features?.name}
+                  value=${title}
+                  onInput=${({ target }) => setTitle(target.value)}
+                />
+              `}
+            <//>
+          <//>
           <${Folded} title="Reading options">
             <p class="muted">Most files need none of these. If one is needed, you will be told.</p>
             <${FilePick} name="samples" label="Sample table" />
@@ -61,16 +80,23 @@ export function Upload({ onDone, buttons }) {
           <//>
         <//>
       <//>
-      ${!errors.length && html`<${Failure} error=${send.error} />`}
+      ${
+        !errors.length &&
+        html`
+          <${Failure} error=${send.error} />
+        `
+      }
       <div class="actions">
         <button type="button" class="primary" aria-busy=${send.busy} onClick=${start}>
           Upload
         </button>
         ${
           send.busy
-            ? html`<span role="status"
-                >${sent < 1 ? `Sending: ${percent(sent)}` : "Reading the files…"}</span
-              >`
+            ? html`
+                <span role="status">
+                  ${sent < 1 ? `Sending: ${percent(sent)}` : "Reading the files…"}
+                </span>
+              `
             : buttons
         }
       </div>

@@ -11,13 +11,19 @@ export function Select({ options, none, value, set, control }) {
   const chosen = all.findIndex(([each]) => each === (value ?? undefined));
   return html`
     <select ...${control} value=${chosen} onChange=${({ target }) => set(all[target.value][0])}>
-      ${all.map(([, label], i) => html`<option value=${i}>${label}</option>`)}
+      ${all.map(
+        ([, label], i) => html`
+          <option value=${i}>${label}</option>
+        `,
+      )}
     </select>
   `;
 }
 
 export const SelectField = field(
-  ({ schema, value = schema.default, ...rest }) => html`<${Select} value=${value} ...${rest} />`,
+  ({ schema, value = schema.default, ...rest }) => html`
+    <${Select} value=${value} ...${rest} />
+  `,
 );
 
 export function Tick({ label, help, checked, set, ...rest }) {
@@ -33,7 +39,12 @@ export function Tick({ label, help, checked, set, ...rest }) {
         ...${rest}
       />
       <label for=${id}>${label}</label>
-      ${help && html`<p class="help" id="${id}-help">${help}</p>`}
+      ${
+        help &&
+        html`
+          <p class="help" id="${id}-help">${help}</p>
+        `
+      }
     </div>
   `;
 }
@@ -64,7 +75,10 @@ export function Levels({ legend, levels, ticked, set, children }) {
           ({ value, count }) => html`
             <${Tick}
               key=${value}
-              label=${html`${value} <span class="muted">(${count})</span>`}
+              label=${html`
+                ${value}
+                <span class="muted">${` (${count})`}</span>
+              `}
               checked=${ticked.includes(value)}
               set=${(on) => toggle(value, on)}
             />
@@ -114,6 +128,11 @@ export function OneOf({ legend, options }) {
         )}
       </div>
     </fieldset>
-    ${current.body && html`<div class="stack" key=${current.label}>${current.body}</div>`}
+    ${
+      current.body &&
+      html`
+        <div class="stack" key=${current.label}>${current.body}</div>
+      `
+    }
   `;
 }

@@ -3,9 +3,12 @@ import { withQuery } from "../lib/api.js";
 import { whole } from "../lib/format.js";
 import { useApi } from "../lib/hooks.js";
 import { html, useEffect, useState } from "../lib/preact.js";
+import { GroupError } from "./field.js";
 import { splitNames } from "./files.js";
+import { useRequired } from "./scope.js";
 
 const SHOWN = 8;
+const UNPICKED = "This is not added yet: pick it with Enter, or clear the box.";
 
 /**
  * Calls `add(names)` with the gene picked, or with a pasted list; with no `dataset`, as typed.
@@ -31,6 +34,13 @@ export function GeneSearch({ dataset, columns = [], extra = [], add, control }) 
     ? [...new Set([...exact.filter((name) => name === query.q), ...exact, ...all])]
     : [];
 
+  // A name that is typed but not picked looks chosen, and must not be left out in silence.
+  const unpicked = useRequired(
+    Boolean(query.q) && !open,
+    `Pick “${query.q}”, or clear it`,
+    UNPICKED,
+  );
+
   function pick(picked) {
     add(picked);
     setText("");
@@ -54,8 +64,10 @@ export function GeneSearch({ dataset, columns = [], extra = [], add, control }) 
       setOpen(true);
     } else if (event.key === "Escape") setOpen(false);
     else if (event.key !== "Enter") return;
-    else if (dataset) setEntered(true);
-    else pick(splitNames(text));
+    else if (dataset) {
+      setEntered(open || Boolean(query.q));
+      setOpen(true);
+    } else pick(splitNames(text));
     event.preventDefault();
   }
   function onInput({ target }) {
@@ -83,7 +95,7 @@ export function GeneSearch({ dataset, columns = [], extra = [], add, control }) 
         autocomplete="off"
         spellcheck=${false}
         maxlength="200"
-        placeholder=${dataset ? "Search by name, or paste a list" : "Type a name, then Enter"}
+        placeholder=${!dataset ? "Type a name, then Enter" : columns.length ? "Choose a column…" : "Search by name, or paste a list"}
         aria-autocomplete="list"
         aria-controls=${list}
         aria-expanded=${names.length > 0}
@@ -104,6 +116,7 @@ export function GeneSearch({ dataset, columns = [], extra = [], add, control }) 
         <p role="status">${found.error?.message ?? (genes && tally(genes, names))}</p>
       </div>
     </div>
+    <${GroupError} error=${unpicked} />
   `;
 }
 

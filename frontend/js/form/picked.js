@@ -3,21 +3,24 @@ import { html } from "../lib/preact.js";
 import { Scope, useField } from "./scope.js";
 
 export function Remove({ what, onClick }) {
-  return html`<button type="button" class="remove" aria-label="Remove ${what}" onClick=${onClick}>
-    ×
-  </button>`;
+  return html`
+    <button type="button" class="remove" aria-label="Remove ${what}" onClick=${onClick}>×</button>
+  `;
 }
 
 export function Chips({ names, set }) {
   if (!names.length) return null;
   const chip = (name) => html`
     <li key=${name}>
-      ${name}<${Remove} what=${name} onClick=${() => set(names.filter((each) => each !== name))} />
+      ${name}
+      <${Remove} what=${name} onClick=${() => set(names.filter((each) => each !== name))} />
     </li>
   `;
-  return html`<ul class="chips">
-    ${names.map(chip)}
-  </ul>`;
+  return html`
+    <ul class="chips">
+      ${names.map(chip)}
+    </ul>
+  `;
 }
 
 /** A list of objects, each starting as `initial` and edited by the children in its own scope. */

@@ -1,6 +1,6 @@
 // A form's state is the spec itself. A scope is one object or list within it, with its schema
 // and its errors.
-import { createContext, html, useContext, useEffect, useId } from "../lib/preact.js";
+import { createContext, html, useContext, useId, useLayoutEffect } from "../lib/preact.js";
 import { schemaOf } from "./schema.js";
 import { plain } from "./wording.js";
 
@@ -15,7 +15,9 @@ function changed(old, changes) {
 
 /** The outermost scope. `onMissing(id, label)` hears of each required field that is empty. */
 export function Form({ children, ...scope }) {
-  return html`<${Context.Provider} value=${scope}>${children}<//>`;
+  return html`
+    <${Context.Provider} value=${scope}>${children}<//>
+  `;
 }
 
 export function useScope() {
@@ -41,7 +43,9 @@ export function Scope({ name, children }) {
     errors: errorsWithin(outer.errors, name),
     update: (edit) => outer.update((old) => changed(old, { [name]: edit(own(old ?? {}, name)) })),
   };
-  return html`<${Context.Provider} value=${inner}>${children}<//>`;
+  return html`
+    <${Context.Provider} value=${inner}>${children}<//>
+  `;
 }
 
 const isEmpty = (value) =>
@@ -51,7 +55,7 @@ const isEmpty = (value) =>
 export function useRequired(missing, label, message = "This is needed.") {
   const { onMissing, attempted } = useScope();
   const id = useId();
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!missing) return;
     onMissing(id, label);
     return () => onMissing(id, undefined);

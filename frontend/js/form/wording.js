@@ -17,7 +17,7 @@ export const LABELS = {
   max_n: "Largest study to try",
   min_group: "Smallest group",
   missing_features: "If genes are missing",
-  patient_column: "Column that groups samples by patient",
+  patient_column: "Patient column",
   sample_types: "TCGA sample types",
   start_date: "Start date",
   target_power: "Target power",

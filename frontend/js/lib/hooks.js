@@ -53,19 +53,3 @@ export function useSettled(value, milliseconds, first = value) {
   }, [value]);
   return settled;
 }
-
-/** `value`, changing at most once in a while. */
-export function useThrottled(value, milliseconds) {
-  const [shown, setShown] = useState(value);
-  const last = useRef(0);
-  useEffect(() => {
-    if (value === shown) return;
-    const show = () => {
-      last.current = Date.now();
-      setShown(value);
-    };
-    const timer = setTimeout(show, last.current + milliseconds - Date.now());
-    return () => clearTimeout(timer);
-  }, [value]);
-  return shown;
-}

@@ -25,30 +25,39 @@ export function Account() {
     <${Page}
       title="Your account"
       lead="Signed in as ${user.name}."
-      actions=${html`<${Action} work=${signOut}>Sign out<//>`}
+      actions=${html`
+        <${Action} work=${signOut}>Sign out<//>
+      `}
     >
       ${
         user.has_password &&
-        html`<div class="slim">
-          <${Card} title="Change your password" lead="This signs your other browsers out.">
-            <${ShortForm} work=${change} submit="Change password">
-              <${Entry}
-                label="Current password"
-                name="current"
-                type="password"
-                autocomplete="current-password"
-              />
-              <${Entry}
-                label="New password"
-                name="new"
-                help="At least 12 characters."
-                ...${fresh}
-              />
-              <${Entry} label="New password again" name="again" ...${fresh} />
+        html`
+          <div class="slim">
+            <${Card} title="Change your password" lead="This signs your other browsers out.">
+              <${ShortForm} work=${change} submit="Change password">
+                <${Entry}
+                  label="Current password"
+                  name="current"
+                  type="password"
+                  autocomplete="current-password"
+                />
+                <${Entry}
+                  label="New password"
+                  name="new"
+                  help="At least 12 characters."
+                  ...${fresh}
+                />
+                <${Entry} label="New password again" name="again" ...${fresh} />
+              <//>
+              ${
+                changed &&
+                html`
+                  <p role="status">Your password is changed.</p>
+                `
+              }
             <//>
-            ${changed && html`<p role="status">Your password is changed.</p>`}
-          <//>
-        </div>`
+          </div>
+        `
       }
     <//>
   `;

@@ -16,7 +16,15 @@ export function Compare({ id, other }) {
   const loaded = runs.map(({ job, view }) => ({ job: job.data, view: view.data }));
   return html`
     <${Page} title="Two runs side by side" back=${["#/jobs", "Jobs"]}>
-      ${waiting ? html`<${Pending} of=${waiting} />` : html`<${Runs} runs=${loaded} />`}
+      ${
+        waiting
+          ? html`
+              <${Pending} of=${waiting} />
+            `
+          : html`
+              <${Runs} runs=${loaded} />
+            `
+      }
     <//>
   `;
 }
@@ -25,11 +33,12 @@ function Runs({ runs }) {
   const both = (part) => html`
     <div class="pair beside">
       ${runs.map(
-        (run, i) =>
-          html`<div class="stack">
+        (run, i) => html`
+          <div class="stack">
             <p class="side">Run ${"AB"[i]}</p>
             ${part(run)}
-          </div>`,
+          </div>
+        `,
       )}
     </div>
   `;
@@ -38,7 +47,12 @@ function Runs({ runs }) {
     (key) =>
     ({ job, view }) => {
       const found = view.figures.find((each) => each.key === key);
-      return found && html`<${FigureCard} figure=${found} base="/jobs/${job.id}" />`;
+      return (
+        found &&
+        html`
+          <${FigureCard} figure=${found} base="/jobs/${job.id}" />
+        `
+      );
     };
   const answer = ({ job, view }) => html`
     <div>
@@ -48,8 +62,11 @@ function Runs({ runs }) {
     <${Answer} view=${view} />
     <${Warnings} title="Take care" items=${view.warnings} />
   `;
-  return html`${both(answer)}
-    <${Differences} runs=${runs} /> ${[...keys].map((key) => both(figure(key)))}`;
+  return html`
+    ${both(answer)}
+    <${Differences} runs=${runs} />
+    ${[...keys].map((key) => both(figure(key)))}
+  `;
 }
 
 /** A spec as [setting, text] pairs. */
@@ -76,7 +93,15 @@ function Differences({ runs }) {
   const columns = ["Setting", "Run A", "Run B"].map((label) => ({ label }));
   return html`
     <${Card} title="Settings that differ">
-      ${rows.length ? html`<${Table} label="Settings that differ" columns=${columns} rows=${rows} />` : html`<p>None.</p>`}
+      ${
+        rows.length
+          ? html`
+              <${Table} label="Settings that differ" columns=${columns} rows=${rows} />
+            `
+          : html`
+              <p>None.</p>
+            `
+      }
     <//>
   `;
 }

@@ -42,7 +42,9 @@ export function Dataset({ id }) {
   const editable = useMayEdit(dataset.data?.project);
   useProjectOf(dataset.data);
   if (!dataset.data)
-    return html`<${Page} title="Dataset" back=${BACK}><${Pending} of=${dataset} /><//>`;
+    return html`
+      <${Page} title="Dataset" back=${BACK}><${Pending} of=${dataset} /><//>
+    `;
   const { name, created_at } = dataset.data;
   const actions = html`
     <${Rename}
@@ -62,10 +64,9 @@ export function Dataset({ id }) {
       </p>
     <//>
   `;
-  const ask = (kind) =>
-    html`<a class="button" href=${link(`/new/${kind}`, { dataset: id })}
-      >${QUESTIONS[kind].title}</a
-    >`;
+  const ask = (kind) => html`
+    <a class="button" href=${link(`/new/${kind}`, { dataset: id })}>${QUESTIONS[kind].title}</a>
+  `;
   return html`
     <${Page}
       title=${name}
@@ -75,14 +76,32 @@ export function Dataset({ id }) {
     >
       ${
         editable &&
-        html`<${Card} title="Ask this dataset"
-          ><div class="actions">
-            ${["sample_size", "validation", "cutpoint", "scoring"].map(ask)}
-          </div><//
-        >`
+        html`
+          <${Card} title="Ask this dataset">
+            <div class="actions">
+              ${["sample_size", "validation", "cutpoint", "scoring"].map(ask)}
+            </div>
+          <//>
+        `
       }
-      ${summary.data ? html`<${Contents} dataset=${dataset.data} summary=${summary.data} />` : html`<${Pending} of=${summary} />`}
-      ${jobs.data?.total > 0 && html`<${Card} title="Jobs on this dataset"><${JobTable} listing=${jobs} /><${Pager} listing=${jobs} /><//>`}
+      ${
+        summary.data
+          ? html`
+              <${Contents} dataset=${dataset.data} summary=${summary.data} />
+            `
+          : html`
+              <${Pending} of=${summary} />
+            `
+      }
+      ${
+        jobs.data?.total > 0 &&
+        html`
+          <${Card} title="Jobs on this dataset">
+            <${JobTable} listing=${jobs} />
+            <${Pager} listing=${jobs} />
+          <//>
+        `
+      }
     <//>
   `;
 }
@@ -95,8 +114,10 @@ function Contents({ dataset, summary }) {
       ${Object.entries(lines).map(
         ([label, text]) =>
           text &&
-          html`<dt>${label}</dt>
-            <dd>${text}</dd>`,
+          html`
+            <dt>${label}</dt>
+            <dd>${text}</dd>
+          `,
       )}
     </dl>
   `;
@@ -117,7 +138,9 @@ function Contents({ dataset, summary }) {
           Files: Object.values(dataset.files).filter(Boolean).join(", "),
           [summary.genotypes ? "SNPs" : "Features"]:
             feature_names.join(", ") + (features > feature_names.length ? ", …" : ""),
-          Checksum: html`<code>${dataset.checksum}</code>`,
+          Checksum: html`
+            <code>${dataset.checksum}</code>
+          `,
         })}
       <//>
       <${Card}
@@ -125,14 +148,21 @@ function Contents({ dataset, summary }) {
         lead=${event ? "You confirm or change it when you ask a question." : "None was recognised. You can choose its columns when you ask a question."}
       >
         ${pairs(proposed)}
-        ${outcome.curve && html`<${OutcomePreview} id=${dataset.id} outcome=${outcome} />`}
+        ${
+          outcome.curve &&
+          html`
+            <${OutcomePreview} id=${dataset.id} outcome=${outcome} />
+          `
+        }
       <//>
     </div>
     ${
       summary.columns.length > 0 &&
-      html`<${Card} title="Clinical columns"
-        ><${Items} label="Clinical columns" columns=${COLUMNS} items=${summary.column_details}
-      /><//>`
+      html`
+        <${Card} title="Clinical columns">
+          <${Items} label="Clinical columns" columns=${COLUMNS} items=${summary.column_details} />
+        <//>
+      `
     }
   `;
 }

@@ -8,7 +8,12 @@ import { Page } from "../ui/page.js";
 import { Items, Pager, Search, useListing } from "../ui/table.js";
 
 const COLUMNS = [
-  { label: "Name", cell: ({ id, name }) => html`<a href="#/datasets/${id}">${name}</a>` },
+  {
+    label: "Name",
+    cell: ({ id, name }) => html`
+      <a href="#/datasets/${id}">${name}</a>
+    `,
+  },
   { label: "Patients", numeric: true, cell: ({ patients }) => whole(patients) },
   { label: "Features", numeric: true, cell: ({ features }) => whole(features) },
   { label: "Size", numeric: true, minor: true, cell: ({ stored_bytes }) => bytes(stored_bytes) },
@@ -19,14 +24,33 @@ export function Datasets() {
   const listing = useListing("/datasets", { project: useSession().project?.id });
   const { data, query } = listing;
   const add =
-    useMayEdit() && html`<a class="button primary" href="#/datasets/new">Upload files</a>`;
+    useMayEdit() &&
+    html`
+      <a class="button primary" href="#/datasets/new">Upload files</a>
+    `;
   return html`
     <${Page} title="Datasets" lead="Upload a cohort once, and ask it any question." actions=${add}>
       <div class="card">
         <div class="toolbar"><${Search} listing=${listing} label="Search datasets" /></div>
-        ${!data && html`<${Pending} of=${listing} />`}
-        ${data?.total === 0 && html`<p class="empty">${query.q ? "No dataset matches." : "No datasets yet."}</p>`}
-        ${data?.total > 0 && html`<${Items} label="Datasets" columns=${COLUMNS} items=${data.items} /><${Pager} listing=${listing} />`}
+        ${
+          !data &&
+          html`
+            <${Pending} of=${listing} />
+          `
+        }
+        ${
+          data?.total === 0 &&
+          html`
+            <p class="empty">${query.q ? "No dataset matches." : "No datasets yet."}</p>
+          `
+        }
+        ${
+          data?.total > 0 &&
+          html`
+            <${Items} label="Datasets" columns=${COLUMNS} items=${data.items} />
+            <${Pager} listing=${listing} />
+          `
+        }
       </div>
     <//>
   `;
@@ -41,10 +65,14 @@ export function NewDataset() {
     >
       ${
         useMayEdit()
-          ? html`<div class="card narrow">
-              <${Upload} onDone=${({ id }) => go(`/datasets/${id}`)} />
-            </div>`
-          : html`<${ReadOnly} />`
+          ? html`
+              <div class="card narrow">
+                <${Upload} onDone=${({ id }) => go(`/datasets/${id}`)} />
+              </div>
+            `
+          : html`
+              <${ReadOnly} />
+            `
       }
     <//>
   `;

@@ -19,24 +19,40 @@ export function Home() {
   const recent = useApi(project && withQuery("/jobs", { project: project.id, limit: 5 }));
   const other = (kind) => html`
     <a class="card other" href="#/new/${kind}">
-      <strong>${QUESTIONS[kind].title}</strong><span class="muted">${QUESTIONS[kind].lead}</span>
+      <strong>${QUESTIONS[kind].title}</strong>
+      <span class="muted">${QUESTIONS[kind].lead}</span>
     </a>
   `;
   return html`
     <${Page} title="What do you want to know?" lead=${LEAD}>
       ${
         useMayEdit()
-          ? html`<div class="questions">
-                ${["sample_size", "validation", "cutpoint"].map((kind) => html`<${MainQuestion} kind=${kind} />`)}
+          ? html`
+              <div class="questions">
+                ${["sample_size", "validation", "cutpoint"].map(
+                  (kind) => html`
+                    <${MainQuestion} kind=${kind} />
+                  `,
+                )}
               </div>
-              <div class="pair">${["marker_size", "scoring"].map(other)}</div>`
-          : html`<${ReadOnly} />`
+              <div class="pair">${["marker_size", "scoring"].map(other)}</div>
+            `
+          : html`
+              <${ReadOnly} />
+            `
       }
       ${
         recent.data?.total > 0 &&
-        html`<${Card} title="Recent jobs" actions=${html`<a href="#/jobs">All jobs</a>`}
-          ><${JobTable} listing=${recent}
-        /><//>`
+        html`
+          <${Card}
+            title="Recent jobs"
+            actions=${html`
+              <a href="#/jobs">All jobs</a>
+            `}
+          >
+            <${JobTable} listing=${recent} />
+          <//>
+        `
       }
     <//>
   `;

@@ -1,14 +1,14 @@
 // One job: its progress, then its result.
 import { API, call, withQuery } from "../lib/api.js";
 import { when } from "../lib/format.js";
-import { useApi, useThrottled } from "../lib/hooks.js";
-import { html } from "../lib/preact.js";
+import { useApi, useSettled } from "../lib/hooks.js";
+import { html, useEffect, useState } from "../lib/preact.js";
 import { go, link } from "../lib/router.js";
 import { useMayEdit, useProjectOf } from "../lib/session.js";
 import { jobName } from "../questions/index.js";
 import { isActive, useJob } from "../results/live.js";
 import { nextSteps } from "../results/next.js";
-import { Progress } from "../results/progress.js";
+import { Progress, STATUS } from "../results/progress.js";
 import { ResultView } from "../results/view.js";
 import { Ask, Rename } from "../ui/buttons.js";
 import { Notice, Pending } from "../ui/notice.js";
@@ -20,61 +20,96 @@ export function Job({ id }) {
   const live = useJob(id);
   const job = live.data;
   useProjectOf(job);
-  if (!job) return html`<${Page} title="Job" back=${BACK}><${Pending} of=${live} /><//>`;
-  const actions = html`<${Actions} job=${job} onChange=${live.update} />`;
+  if (!job)
+    return html`
+      <${Page} title="Job" back=${BACK}><${Pending} of=${live} /><//>
+    `;
+  const actions = html`
+    <${Actions} job=${job} onChange=${live.update} />
+  `;
   return html`
     <${Page}
       title=${jobName(job)}
       back=${BACK}
-      lead=${html`<${Origin} job=${job} />`}
+      lead=${html`
+        <${Origin} job=${job} />
+      `}
       actions=${actions}
     >
-      <p class="unseen" role="status">
-        This job ${job.status === "failed" ? "has" : "is"}
-        ${job.status.replace("succeeded", "done")}.
-      </p>
-      ${isActive(job) && html`<${Progress} job=${job} offline=${live.offline} onChange=${live.update} />`}
+      <p class="unseen" role="status">${STATUS[job.status]}</p>
+      ${
+        isActive(job) &&
+        html`
+          <${Progress} job=${job} offline=${live.offline} onChange=${live.update} />
+        `
+      }
       ${
         job.status === "failed" &&
-        html`<${Notice} tone="error"
-          ><strong>This job failed.</strong>
-          <p>${job.error}</p><//
-        >`
+        html`
+          <${Notice} tone="error">
+            <strong>This job failed.</strong>
+            <p>${job.error}</p>
+          <//>
+        `
       }
       ${
         job.status === "cancelled" &&
-        html`<${Notice}
-          ><strong>This job was cancelled.</strong>
-          ${job.result_revision && html`<p>What it had computed is below. It is unfinished, and not an answer.</p>`}<//
-        >`
+        html`
+          <${Notice}>
+            <strong>This job was cancelled.</strong>
+            ${
+              job.result_revision &&
+              html`
+                <p>What it had computed is below. It is unfinished, and not an answer.</p>
+              `
+            }
+          <//>
+        `
       }
-      ${job.result_revision && html`<${Result} job=${job} />`}
+      ${
+        job.result_revision &&
+        html`
+          <${Result} job=${job} />
+        `
+      }
     <//>
   `;
 }
 
 function Result({ job }) {
   const base = `/jobs/${job.id}`;
-  // Each partial result has its figure drawn again, which must not slow the job.
-  const throttled = useThrottled(job.result_revision, 2000);
-  const revision = isActive(job) ? throttled : job.result_revision;
+  const [partial, setPartial] = useState(job.result_revision);
+  const revision = isActive(job) ? partial : job.result_revision;
   const view = useApi(withQuery(`${base}/view`, { v: revision }));
-  if (!view.data) return html`<${Pending} of=${view} />`;
-  return html`<${ResultView}
-    view=${view.data}
-    next=${nextSteps(job)}
-    browse
-    ...${{ base, revision }}
-  />`;
+  // Each partial result is worded and drawn again, so the next waits for the last, and then a while.
+  const behind = view.fresh && partial !== job.result_revision;
+  const due = useSettled(behind, 1500) && behind;
+  useEffect(() => void (due && setPartial(job.result_revision)), [due]);
+  if (!view.data)
+    return html`
+      <${Pending} of=${view} />
+    `;
+  return html`
+    <${ResultView} view=${view.data} next=${nextSteps(job)} browse ...${{ base, revision }} />
+  `;
 }
 
 /** The data that a job ran on, and when. */
 export function Origin({ job }) {
-  return html`${job.datasets.map((id) => html`<${DatasetLink} key=${id} id=${id} /> · `)}${when(job.created_at)}`;
+  return html`
+    ${job.datasets.map(
+      (id) => html`
+        <${DatasetLink} key=${id} id=${id} />
+        ${" · "}
+      `,
+    )}${when(job.created_at)}
+  `;
 }
 
 function DatasetLink({ id }) {
-  return html`<a href="#/datasets/${id}">${useApi(`/datasets/${id}`).data?.name ?? "Dataset"}</a>`;
+  return html`
+    <a href="#/datasets/${id}">${useApi(`/datasets/${id}`).data?.name ?? "Dataset"}</a>
+  `;
 }
 
 function Actions({ job, onChange }) {
@@ -83,7 +118,8 @@ function Actions({ job, onChange }) {
   return html`
     ${
       useMayEdit(job.project) &&
-      html`<${Rename}
+      html`
+        <${Rename}
           what="job"
           name=${jobName(job)}
           work=${(body) => call("PATCH", path, body).then(onChange)}
@@ -91,16 +127,19 @@ function Actions({ job, onChange }) {
         <${Ask} label="Delete" title="Delete this job?" danger work=${remove}>
           <p>Its result is deleted for good. The dataset stays.</p>
         <//>
-        <a class="button" href=${link(`/new/${job.kind}`, { from: job.id })}
-          >Change and run again</a
-        >`
+        <a class="button" href=${link(`/new/${job.kind}`, { from: job.id })}>
+          Change and run again
+        </a>
+      `
     }
     ${
       job.status === "succeeded" &&
-      html`<a class="button" href="${API}${path}/workbook" download>All tables</a>
-        <a class="button primary" href="${API}${path}/report?download=true" download
-          >Download the report</a
-        >`
+      html`
+        <a class="button" href="${API}${path}/workbook" download>All tables</a>
+        <a class="button primary" href="${API}${path}/report?download=true" download>
+          Download the report
+        </a>
+      `
     }
   `;
 }

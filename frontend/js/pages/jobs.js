@@ -4,7 +4,7 @@ import { go } from "../lib/router.js";
 import { useSession } from "../lib/session.js";
 import { jobName, QUESTIONS } from "../questions/index.js";
 import { JobTable } from "../results/job-table.js";
-import { STATUSES } from "../results/progress.js";
+import { STATUS } from "../results/progress.js";
 import { Pending } from "../ui/notice.js";
 import { Page } from "../ui/page.js";
 import { Pager, Search, useListing } from "../ui/table.js";
@@ -18,12 +18,14 @@ export function Jobs() {
     setPicked(picked.includes(id) ? picked.filter((p) => p !== id) : [...picked, id].slice(-2));
   const tick = (job) =>
     job.status === "succeeded" &&
-    html`<input
-      type="checkbox"
-      aria-label="Compare ${jobName(job)}"
-      checked=${picked.includes(job.id)}
-      onChange=${() => toggle(job.id)}
-    />`;
+    html`
+      <input
+        type="checkbox"
+        aria-label="Compare ${jobName(job)}"
+        checked=${picked.includes(job.id)}
+        onChange=${() => toggle(job.id)}
+      />
+    `;
   const filter = (name, label, none, options) => html`
     <${Select}
       ...${{ none, options }}
@@ -38,13 +40,15 @@ export function Jobs() {
     <${Page}
       title="Jobs"
       lead="Every run is kept with its settings. Tick two to see them side by side."
-      actions=${html`<a class="button primary" href="#/">New job</a>`}
+      actions=${html`
+        <a class="button primary" href="#/">New job</a>
+      `}
     >
       <div class="card">
         <div class="toolbar">
           <${Search} listing=${listing} label="Search jobs" />
           ${filter("kind", "Question", "Any question", kinds)}
-          ${filter("status", "Status", "Any status", STATUSES)}
+          ${filter("status", "Status", "Any status", Object.entries(STATUS))}
           <button
             type="button"
             disabled=${picked.length < 2}
@@ -53,15 +57,34 @@ export function Jobs() {
             Compare the two
           </button>
         </div>
-        ${!data && html`<${Pending} of=${listing} />`}
-        ${data?.total === 0 && html`<p class="empty">${searched ? "No job matches." : "No jobs yet. Start from a question, or run an example."}</p>`}
+        ${
+          !data &&
+          html`
+            <${Pending} of=${listing} />
+          `
+        }
+        ${
+          data?.total === 0 &&
+          html`
+            <p class="empty">
+              ${searched ? "No job matches." : "No jobs yet. Start from a question, or run an example."}
+            </p>
+          `
+        }
         ${
           data?.total > 0 &&
-          html`<${JobTable}
+          html`
+            <${JobTable}
               listing=${listing}
-              first=${{ label: html`<span class="unseen">Compare</span>`, cell: tick }}
+              first=${{
+                label: html`
+                  <span class="unseen">Compare</span>
+                `,
+                cell: tick,
+              }}
             />
-            <${Pager} listing=${listing} />`
+            <${Pager} listing=${listing} />
+          `
         }
       </div>
     <//>

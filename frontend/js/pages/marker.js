@@ -18,8 +18,12 @@ export function Marker({ id, row }) {
     >
       ${
         view.data
-          ? html`<${ResultView} view=${view.data} base=${base} next=${job && checkCut(job, row)} />`
-          : html`<${Pending} of=${view} />`
+          ? html`
+              <${ResultView} view=${view.data} base=${base} next=${job && checkCut(job, row)} />
+            `
+          : html`
+              <${Pending} of=${view} />
+            `
       }
     <//>
   `;

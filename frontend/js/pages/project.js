@@ -17,11 +17,13 @@ export function Project({ id }) {
   useEffect(reloadProjects, []);
   const project = projects.find((each) => each.id === id);
   if (!project)
-    return html`<${Page}
-      title="There is no such project"
-      lead="Or you are not one of its members."
-      back=${BACK}
-    />`;
+    return html`
+      <${Page}
+        title="There is no such project"
+        lead="Or you are not one of its members."
+        back=${BACK}
+      />
+    `;
   const { name, role, stored_bytes, quota_bytes } = project;
   const path = `/projects/${id}`;
   const owner = role === "owner";
@@ -54,9 +56,20 @@ export function Project({ id }) {
       };
   return html`
     <${Page} ...${head}>
-      ${accounts && html`<${Members} path=${path} owner=${owner} />`}
+      ${
+        accounts &&
+        html`
+          <${Members} path=${path} owner=${owner} />
+        `
+      }
       <${Tokens} path=${path} role=${role} />
-      ${owner && html`<${Webhooks} path=${path} /><${AuditLog} path=${path} />`}
+      ${
+        owner &&
+        html`
+          <${Webhooks} path=${path} />
+          <${AuditLog} path=${path} />
+        `
+      }
     <//>
   `;
 }

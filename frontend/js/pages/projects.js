@@ -7,7 +7,12 @@ import { Page } from "../ui/page.js";
 import { Items } from "../ui/table.js";
 
 const COLUMNS = [
-  { label: "Name", cell: ({ id, name }) => html`<a href="#/projects/${id}">${name}</a>` },
+  {
+    label: "Name",
+    cell: ({ id, name }) => html`
+      <a href="#/projects/${id}">${name}</a>
+    `,
+  },
   { label: "Your role", cell: ({ role }) => capital(role) },
   { label: "Stored", numeric: true, cell: ({ stored_bytes }) => bytes(stored_bytes) },
   { label: "Started", minor: true, cell: ({ created_at }) => when(created_at) },
@@ -45,10 +50,14 @@ export function Projects() {
       <div class="card">
         ${
           projects.length
-            ? html`<${Items} label="Projects" columns=${COLUMNS} items=${projects} />`
-            : html`<p class="empty">
-                You are in no project yet. Start one, or ask an owner to add you.
-              </p>`
+            ? html`
+                <${Items} label="Projects" columns=${COLUMNS} items=${projects} />
+              `
+            : html`
+                <p class="empty">
+                  You are in no project yet. Start one, or ask an owner to add you.
+                </p>
+              `
         }
       </div>
     <//>

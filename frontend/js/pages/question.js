@@ -11,7 +11,7 @@ import { go, visit } from "../lib/router.js";
 import { useMayEdit, useProjectOf, useSession } from "../lib/session.js";
 import { QUESTIONS } from "../questions/index.js";
 import { Launch } from "../questions/launch.js";
-import { ReadOnly, Pending } from "../ui/notice.js";
+import { Pending, ReadOnly } from "../ui/notice.js";
 import { Folded, Page } from "../ui/page.js";
 
 export function Question({ kind, query }) {
@@ -30,11 +30,29 @@ export function Question({ kind, query }) {
     ...(query.upper_cut && { groups: 3, upper_cut: Number(query.upper_cut) }),
     ...(signature.data && { signature: signature.data }),
   };
-  let body = html`<${Draft} kind=${kind} start=${spec} />`;
-  if (waiting) body = html`<${Pending} of=${waiting} />`;
-  if (!useMayEdit()) body = html`<${ReadOnly} />`;
+  let body = html`
+    <${Draft} kind=${kind} start=${spec} />
+  `;
+  if (waiting)
+    body = html`
+      <${Pending} of=${waiting} />
+    `;
+  if (!useMayEdit())
+    body = html`
+      <${ReadOnly} />
+    `;
   const back = query.from ? [`#/jobs/${query.from}`, "The earlier run"] : ["#/", "Questions"];
-  return html`<${Page} title=${title} lead=${lead} back=${back}>${body}<//>`;
+  return html`
+    <${Page} title=${title} lead=${lead} back=${back}>${body}<//>
+  `;
+}
+
+/** A name by which to find a job again: what was asked, and of which data. */
+function useUsualName({ kind, markers, dataset }) {
+  const data = useApi(dataset?.id && `/datasets/${dataset.id}`).data;
+  const few = Array.isArray(markers) && markers.length <= 3 && markers.join(", ");
+  const subject = markers === "all" ? "Scan of every gene" : few || QUESTIONS[kind].name;
+  return [subject, data?.name].filter(Boolean).join(" · ").slice(0, 200);
 }
 
 function Draft({ kind, start }) {
@@ -42,6 +60,7 @@ function Draft({ kind, start }) {
   const [key] = useState(() => `${project.id} ${visit()}`);
   const [spec, update] = useRemembered(key, start);
   const [name, setName] = useState("");
+  const usualName = useUsualName(spec);
   const [empty, setEmpty] = useState({});
   const { ref, attempted, refuse } = useRefusal();
   const missing = Object.values(empty).filter(Boolean);
@@ -56,7 +75,7 @@ function Draft({ kind, start }) {
       setRefused({ spec, errors });
       return refuse();
     }
-    const query = { name: name.trim(), project: project.id };
+    const query = { name: name.trim() || usualName, project: project.id };
     const job = await call("POST", withQuery("/jobs", query), spec);
     go(`/jobs/${job.id}`);
   });
@@ -73,11 +92,19 @@ function Draft({ kind, start }) {
         <div class="steps"><${QUESTIONS[kind].form} /></div>
         <${Launch} label=${QUESTIONS[kind].run} ...${{ missing, check, submit }}>
           <${Labelled} label="Name (optional)">
-            ${(control) => html`<input ...${control} maxlength="200" value=${name} onInput=${({ target }) => setName(target.value)} />`}
+            ${(control) => html`
+              <input
+                ...${control}
+                maxlength="200"
+                placeholder=${usualName}
+                value=${name}
+                onInput=${({ target }) => setName(target.value)}
+              />
+            `}
           <//>
-          <${Folded} title="Random seed"
-            ><${NumberField} name="seed" label="Seed" placeholder="Random"
-          /><//>
+          <${Folded} title="Random seed">
+            <${NumberField} name="seed" label="Seed" placeholder="Random" />
+          <//>
         <//>
       <//>
     </div>

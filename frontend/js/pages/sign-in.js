@@ -22,15 +22,29 @@ export function SignIn({ session: { accounts, sso } }) {
   }
   return html`
     <main class="sign-in">
-      <p class="brand"><img src="img/logo.svg" alt="" />Survalid</p>
+      <p class="brand">
+        <img src="img/logo.svg" alt="" />
+        Survalid
+      </p>
       <div class="card">
         <h1>Sign in</h1>
-        ${trouble && html`<${Notice} tone="error">${trouble}<//>`}
-        ${sso && html`<a class="button" href="${API}/sso/login">Sign in with your institute</a>`}
+        ${
+          trouble &&
+          html`
+            <${Notice} tone="error">${trouble}<//>
+          `
+        }
+        ${
+          sso &&
+          html`
+            <a class="button" href="${API}/sso/login">Sign in with your institute</a>
+          `
+        }
         <${ShortForm} work=${signIn} submit="Sign in">
           ${
             accounts
-              ? html`<${Entry}
+              ? html`
+                  <${Entry}
                     label="Name"
                     name="name"
                     autocomplete="username"
@@ -41,14 +55,17 @@ export function SignIn({ session: { accounts, sso } }) {
                     name="password"
                     type="password"
                     autocomplete="current-password"
-                  />`
-              : html`<${Entry}
-                  label="Link or token"
-                  name="token"
-                  type="password"
-                  autocomplete="off"
-                  help="Open the link that Survalid printed when it started, or paste it here."
-                />`
+                  />
+                `
+              : html`
+                  <${Entry}
+                    label="Link or token"
+                    name="token"
+                    type="password"
+                    autocomplete="off"
+                    help="Open the link that Survalid printed when it started, or paste it here."
+                  />
+                `
           }
         <//>
       </div>

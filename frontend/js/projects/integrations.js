@@ -21,22 +21,24 @@ function useSecrets(path, key) {
   }
   const notice =
     made &&
-    html`<${Notice}>
-      <p role="status">Copy the ${key} now. It will not be shown again.</p>
-      <div class="actions">
-        <code class="secret">${made[key]}</code
-        ><${Copy} key=${made.id} text=${made[key]} label="Copy" />
-      </div>
-    <//>`;
+    html`
+      <${Notice}>
+        <p role="status">Copy the ${key} now. It will not be shown again.</p>
+        <div class="actions">
+          <code class="secret">${made[key]}</code>
+          <${Copy} key=${made.id} text=${made[key]} label="Copy" />
+        </div>
+      <//>
+    `;
   return { listing, add, remove, notice };
 }
 
 export function Tokens({ path, role }) {
   const { listing, add, remove, notice } = useSecrets(`${path}/tokens`, "token");
   const revoke = ({ id, name }) => html`
-    <${Ask} label="Revoke" title="Revoke ${name}?" danger work=${() => remove(id)}
-      ><p>Whatever uses it stops working at once.</p><//
-    >
+    <${Ask} label="Revoke" title="Revoke ${name}?" danger work=${() => remove(id)}>
+      <p>Whatever uses it stops working at once.</p>
+    <//>
   `;
   const columns = [
     { label: "Name", cell: ({ name }) => name },
@@ -76,17 +78,18 @@ export function Tokens({ path, role }) {
       actions=${create}
       listing=${listing}
       columns=${columns}
-      >${notice}<//
     >
+      ${notice}
+    <//>
   `;
 }
 
 export function Webhooks({ path }) {
   const { listing, add, remove, notice } = useSecrets(`${path}/webhooks`, "secret");
   const drop = ({ id, url }) => html`
-    <${Ask} label="Remove" title="Remove this webhook?" danger work=${() => remove(id)}
-      ><p>${url} will hear no more.</p><//
-    >
+    <${Ask} label="Remove" title="Remove this webhook?" danger work=${() => remove(id)}>
+      <p>${url} will hear no more.</p>
+    <//>
   `;
   const columns = [
     { label: "Address", cell: ({ url }) => url },
@@ -111,7 +114,8 @@ export function Webhooks({ path }) {
       actions=${create}
       listing=${listing}
       columns=${columns}
-      >${notice}<//
     >
+      ${notice}
+    <//>
   `;
 }

@@ -15,8 +15,9 @@ export function Members({ path, owner }) {
     listing.reload();
     reloadProjects();
   }
-  const role = (current) =>
-    html`<${Entry} label="Role" name="role" options=${ROLES} chosen=${current} />`;
+  const role = (current) => html`
+    <${Entry} label="Role" name="role" options=${ROLES} chosen=${current} />
+  `;
   function actions({ id, name, role: current }) {
     const self = id === user.id;
     const remove = () =>
@@ -24,23 +25,28 @@ export function Members({ path, owner }) {
     return html`
       ${
         owner &&
-        html`<${Ask}
-          label="Change role"
-          title="Change the role of ${name}"
-          work=${(body) => save({ ...body, name })}
-          >${role(current)}<//
-        >`
+        html`
+          <${Ask}
+            label="Change role"
+            title="Change the role of ${name}"
+            work=${(body) => save({ ...body, name })}
+          >
+            ${role(current)}
+          <//>
+        `
       }
       ${
         (owner || self) &&
-        html`<${Ask}
-          label=${self ? "Leave" : "Remove"}
-          title=${self ? "Leave this project?" : `Remove ${name}?`}
-          danger
-          work=${remove}
-        >
-          <p>${self ? "You" : "They"} will no longer see its datasets and jobs.</p>
-        <//>`
+        html`
+          <${Ask}
+            label=${self ? "Leave" : "Remove"}
+            title=${self ? "Leave this project?" : `Remove ${name}?`}
+            danger
+            work=${remove}
+          >
+            <p>${self ? "You" : "They"} will no longer see its datasets and jobs.</p>
+          <//>
+        `
       }
     `;
   }
@@ -60,10 +66,7 @@ export function Members({ path, owner }) {
       ${role("member")}
     <//>
   `;
-  return html`<${ListCard}
-    title="Members"
-    actions=${owner && add}
-    listing=${listing}
-    columns=${columns}
-  />`;
+  return html`
+    <${ListCard} title="Members" actions=${owner && add} listing=${listing} columns=${columns} />
+  `;
 }

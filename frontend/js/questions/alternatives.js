@@ -28,12 +28,12 @@ export function Alternatives({ pilot }) {
           <${ListField} name="top" label="Other numbers of genes to keep" help="Such as 5, 10." />
           <${TickField} name="independent" label="Compare with uncorrelated genes" />
         <//>
-        <${Repeated} name="validations" noun="test" initial=${{ scheme: "holdout" }}
-          ><${SplitFields}
-        /><//>
-        <${Repeated} name="models" noun="model" initial=${{ method: "lasso" }}
-          ><${ModelFields}
-        /><//>
+        <${Repeated} name="validations" noun="test" initial=${{ scheme: "holdout" }}>
+          <${SplitFields} />
+        <//>
+        <${Repeated} name="models" noun="model" initial=${{ method: "lasso" }}>
+          <${ModelFields} />
+        <//>
       <//>
     <//>
     <${Folded} title="What if the assumptions are wrong?" open=${value.what_if}>
@@ -62,12 +62,18 @@ export function Alternatives({ pilot }) {
         <//>
       <//>
     <//>
-    ${pilot && html`<${Folded} title="What if the pilot had been other patients?"><${PilotRange} /><//>`}
+    ${
+      pilot &&
+      html`
+        <${Folded} title="What if the pilot had been other patients?"><${PilotRange} /><//>
+      `
+    }
     <${Folded} title="Advanced simulation settings">
       <${Row}>
         ${
           pilot &&
-          html`<${SelectField}
+          html`
+            <${SelectField}
               name="generator"
               label="How new patients are simulated"
               none="The usual for these data"
@@ -82,7 +88,8 @@ export function Alternatives({ pilot }) {
                 ["sd", "Standard deviation"],
                 ["allele", "Allele"],
               ]}
-            />`
+            />
+          `
         }
         <${SelectField}
           name="null"
@@ -109,23 +116,25 @@ function PilotRange() {
     />
     ${
       wanted &&
-      html`<${Scope} name="pilot_uncertainty">
-        <${Row}>
-          <${NumberField}
-            name="level"
-            label="Coverage of the range"
-            unit="%"
-            help="How often it should hold the true answer."
-          />
-          <${NumberField}
-            name="assurance"
-            label="Assurance"
-            unit="%"
-            help="Also gives the size that reaches the target this surely."
-          />
-          <${NumberField} name="subsamples" label="Halves" />
+      html`
+        <${Scope} name="pilot_uncertainty">
+          <${Row}>
+            <${NumberField}
+              name="level"
+              label="Coverage of the range"
+              unit="%"
+              help="How often it should hold the true answer."
+            />
+            <${NumberField}
+              name="assurance"
+              label="Assurance"
+              unit="%"
+              help="Also gives the size that reaches the target this surely."
+            />
+            <${NumberField} name="subsamples" label="Halves" />
+          <//>
         <//>
-      <//>`
+      `
     }
   `;
 }

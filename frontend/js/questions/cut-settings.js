@@ -51,7 +51,12 @@ export function CutSettings({ pooled }) {
             help="The low group is at or below it."
             ...${fixed}
           />
-          ${three && html`<${NumberField} name="upper_cut" help="The high group is above it." ...${fixed} />`}
+          ${
+            three &&
+            html`
+              <${NumberField} name="upper_cut" help="The high group is above it." ...${fixed} />
+            `
+          }
         <//>
       `,
     },
@@ -84,21 +89,28 @@ export function CutSettings({ pooled }) {
         />
         <${NumberField} name="bootstraps" label="Bootstrap resamples" />
         <${TickField} name="family_wise" label="Family-wise p-values" />
-        ${value.family_wise && html`<${NumberField} name="family_permutations" label="Family-wise permutations" />`}
+        ${
+          value.family_wise &&
+          html`
+            <${NumberField} name="family_permutations" label="Family-wise permutations" />
+          `
+        }
         ${
           pooled &&
-          html`<${Scope} name="pooling">
-            <${SelectField}
-              name="method"
-              label="Pooling of cohorts"
-              help="How the variance between cohorts is estimated."
-              options=${[
-                ["dl", "DerSimonian and Laird"],
-                ["reml", "REML"],
-              ]}
-            />
-            <${TickField} name="hartung_knapp" label="Hartung–Knapp intervals" />
-          <//>`
+          html`
+            <${Scope} name="pooling">
+              <${SelectField}
+                name="method"
+                label="Pooling of cohorts"
+                help="How the variance between cohorts is estimated."
+                options=${[
+                  ["dl", "DerSimonian and Laird"],
+                  ["reml", "REML"],
+                ]}
+              />
+              <${TickField} name="hartung_knapp" label="Hartung–Knapp intervals" />
+            <//>
+          `
         }
       <//>
     <//>

@@ -18,12 +18,16 @@ export function CutpointForm() {
     {
       label: "One dataset",
       fields: { dataset: undefined, cohort: undefined },
-      body: html`<${Scope} name="dataset"><${DatasetFields} summary=${summary} /><//>`,
+      body: html`
+        <${Scope} name="dataset"><${DatasetFields} summary=${summary} /><//>
+      `,
     },
     {
       label: "Several cohorts, each in its own files",
       fields: { datasets: { "Cohort 1": {}, "Cohort 2": {} } },
-      body: html`<${Cohorts} />`,
+      body: html`
+        <${Cohorts} />
+      `,
     },
   ];
   const markers = [
@@ -31,21 +35,25 @@ export function CutpointForm() {
       label: "Genes that I name",
       fields: { markers: undefined },
       holds: value.markers !== "all",
-      body: html`<${PickField}
-        name="markers"
-        label="Markers"
-        required
-        dataset=${first?.id}
-        help="Genes, or numeric clinical columns such as age."
-        extra=${numericColumns(summary.data)}
-      />`,
+      body: html`
+        <${PickField}
+          name="markers"
+          label="Markers"
+          required
+          dataset=${first?.id}
+          help="Genes, or numeric clinical columns such as age."
+          extra=${numericColumns(summary.data)}
+        />
+      `,
     },
     {
       label: "Every gene",
       fields: { markers: "all" },
-      body: html`<p class="muted">
-        The scan allows for the number of genes tried, and each one's curves open from its table.
-      </p>`,
+      body: html`
+        <p class="muted">
+          The scan allows for the number of genes tried, and each one's curves open from its table.
+        </p>
+      `,
     },
   ];
   const adjusted = value.cohort || value.strata || value.covariates?.length;
@@ -62,7 +70,17 @@ export function CutpointForm() {
             ...${names}
           />
           <${PickField} name="strata" label="Strata" ...${names} />
-          ${!value.datasets && html`<${SelectField} name="cohort" label="Cohort column" none="None" options=${asOptions(names.columns)} />`}
+          ${
+            !value.datasets &&
+            html`
+              <${SelectField}
+                name="cohort"
+                label="Cohort column"
+                none="None"
+                options=${asOptions(names.columns)}
+              />
+            `
+          }
         <//>
       <//>
     <//>

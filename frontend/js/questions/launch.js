@@ -20,34 +20,52 @@ function Outlook({ check: { outlook, estimate, spec } }) {
     lines[0][0] = `Expected events among ${whole(spec.sizes.at(-1))} patients`;
     lines.push(["Share with an event", percent(outlook.event_share)]);
   }
-  lines.push(["Time on one core", capital(roughly(estimate))]);
-  return html`<dl>
-    ${lines.map(
-      ([label, text]) =>
-        html`<div>
-          <dt>${label}</dt>
-          <dd>${text}</dd>
-        </div>`,
-    )}
-  </dl>`;
+  lines.push(["Time to run", capital(roughly(estimate))]);
+  return html`
+    <dl>
+      ${lines.map(
+        ([label, text]) => html`
+          <div>
+            <dt>${label}</dt>
+            <dd>${text}</dd>
+          </div>
+        `,
+      )}
+    </dl>
+  `;
 }
 
 /** `missing` are the labels of empty fields, and `check` is the server's dry run. */
 export function Launch({ label, missing, check, submit, children }) {
-  const list = (items) =>
-    html`<ul>
-      ${items.map((item) => html`<li>${item}</li>`)}
-    </ul>`;
-  let state = html`<p class="muted">Checking…</p>`;
+  const list = (items) => html`
+    <ul>
+      ${items.map(
+        (item) => html`
+          <li>${item}</li>
+        `,
+      )}
+    </ul>
+  `;
+  let state = html`
+    <p class="muted">Checking…</p>
+  `;
   if (missing.length)
-    state = html`<p class="muted">Still needed:</p>
-      ${list(missing)}`;
-  else if (check.error) state = html`<p class="error">${check.error.message}</p>`;
-  else if (check.data?.ok) state = html`<${Outlook} check=${check.data} />`;
+    state = html`
+      <p class="muted">Still needed:</p>
+      ${list(missing)}
+    `;
+  else if (check.error)
+    state = html`
+      <p class="error">${check.error.message}</p>
+    `;
+  else if (check.data?.ok)
+    state = html`
+      <${Outlook} check=${check.data} />
+    `;
   else if (check.data) {
-    state = html`<div class="error">
-      ${list(check.data.errors.map(({ message }) => plain(message)))}
-    </div>`;
+    state = html`
+      <div class="error">${list(check.data.errors.map(({ message }) => plain(message)))}</div>
+    `;
   }
   return html`
     <aside class="card launch" aria-label="Before you run">

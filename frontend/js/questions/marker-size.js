@@ -35,7 +35,10 @@ export function MarkerSizeForm() {
     <${Card} title="The planned study">
       <${StudyFields} />
       <${Folded} title="Advanced test settings">
-        <${Row}><${SmallestGroup} /><${NumberField} name="alpha" label="Significance level" /><//>
+        <${Row}>
+          <${SmallestGroup} />
+          <${NumberField} name="alpha" label="Significance level" />
+        <//>
       <//>
     <//>
   `;

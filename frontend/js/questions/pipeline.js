@@ -43,10 +43,34 @@ export function ModelFields() {
         help=${METHODS[method]?.[1]}
         set=${setMethod}
       />
-      ${is("top") && html`<${NumberField} name="top" label="Genes to keep" help="A number, or auto to let the data decide." />`}
-      ${is("forward", "consensus") && html`<${NumberField} name="screen_alpha" label="p to pass the screen" />`}
-      ${is("forward") && html`<${NumberField} name="entry_alpha" label="p to enter the model" />`}
-      ${is("elastic_net") && html`<${NumberField} name="l1_ratio" label="Share of lasso" unit="%" />`}
+      ${
+        is("top") &&
+        html`
+          <${NumberField}
+            name="top"
+            label="Genes to keep"
+            help="A number, or auto to let the data decide."
+          />
+        `
+      }
+      ${
+        is("forward", "consensus") &&
+        html`
+          <${NumberField} name="screen_alpha" label="p to pass the screen" />
+        `
+      }
+      ${
+        is("forward") &&
+        html`
+          <${NumberField} name="entry_alpha" label="p to enter the model" />
+        `
+      }
+      ${
+        is("elastic_net") &&
+        html`
+          <${NumberField} name="l1_ratio" label="Share of lasso" unit="%" />
+        `
+      }
     <//>
     <${ScopeError} />
     <${Folded} title="Advanced model settings">
@@ -60,20 +84,39 @@ export function ModelFields() {
         <${NumberField} name="variance_filter" label="Most variable genes kept" unit="%" />
         ${
           penalised
-            ? html`<${NumberField} name="penalty" label="Penalty" placeholder="Tuned" />`
-            : html`<${SelectField}
-                name="screen"
-                label="Test of each gene"
-                none="The usual for this method"
-                options=${[
-                  ["score", "Score test"],
-                  ["likelihood_ratio", "Likelihood ratio test"],
-                ]}
-              />`
+            ? html`
+                <${NumberField} name="penalty" label="Penalty" placeholder="Tuned" />
+              `
+            : html`
+                <${SelectField}
+                  name="screen"
+                  label="Test of each gene"
+                  none="The usual for this method"
+                  options=${[
+                    ["score", "Score test"],
+                    ["likelihood_ratio", "Likelihood ratio test"],
+                  ]}
+                />
+              `
         }
-        ${(is("forward", "consensus") || top === "auto") && html`<${NumberField} name="max_features" label="Most genes" />`}
-        ${(penalised || is("consensus") || top === "auto") && html`<${NumberField} name="inner_folds" label="Inner folds" />`}
-        ${is("consensus") && html`<${TickField} name="nested" label="Nested consensus" />`}
+        ${
+          (is("forward", "consensus") || top === "auto") &&
+          html`
+            <${NumberField} name="max_features" label="Most genes" />
+          `
+        }
+        ${
+          (penalised || is("consensus") || top === "auto") &&
+          html`
+            <${NumberField} name="inner_folds" label="Inner folds" />
+          `
+        }
+        ${
+          is("consensus") &&
+          html`
+            <${TickField} name="nested" label="Nested consensus" />
+          `
+        }
       <//>
     <//>
   `;
@@ -94,9 +137,33 @@ export function SplitFields() {
         help=${SCHEMES[scheme][1]}
         set=${setScheme}
       />
-      ${scheme === "kfold" && html`<${NumberField} name="folds" label="Folds" help="The number of parts that patients are split into." />`}
-      ${scheme === "holdout" && html`<${NumberField} name="train" label="Patients who build it" unit="%" help="The rest test it." />`}
-      ${scheme !== "loo" && html`<${NumberField} name="repeats" label="Repeats" />`}
+      ${
+        scheme === "kfold" &&
+        html`
+          <${NumberField}
+            name="folds"
+            label="Folds"
+            help="The number of parts that patients are split into."
+          />
+        `
+      }
+      ${
+        scheme === "holdout" &&
+        html`
+          <${NumberField}
+            name="train"
+            label="Patients who build it"
+            unit="%"
+            help="The rest test it."
+          />
+        `
+      }
+      ${
+        scheme !== "loo" &&
+        html`
+          <${NumberField} name="repeats" label="Repeats" />
+        `
+      }
     <//>
     <${ScopeError} />
   `;
@@ -122,6 +189,9 @@ export const TestLevel = () => html`
 export const SchemeFields = () => html`
   <${SplitFields} />
   <${Folded} title="Advanced test settings">
-    <${Row}><${NumberField} name="permutations" label="Permutations" /><${TestLevel} /><//>
+    <${Row}>
+      <${NumberField} name="permutations" label="Permutations" />
+      <${TestLevel} />
+    <//>
   <//>
 `;

@@ -46,9 +46,11 @@ export function SampleSizeForm() {
     {
       label: "I have a pilot",
       fields: { dataset: undefined, generator: undefined, effects_per: undefined },
-      body: html`<${Scope} name="dataset"
-        ><${DatasetFields} label="Pilot dataset" summary=${summary} outcome=${outcome}
-      /><//>`,
+      body: html`
+        <${Scope} name="dataset">
+          <${DatasetFields} label="Pilot dataset" summary=${summary} outcome=${outcome} />
+        <//>
+      `,
     },
     { label: "I have no pilot yet", fields: { synthetic: {} }, body: SYNTHETIC },
   ];
@@ -133,22 +135,26 @@ function effectOptions(dataset, pilot, per) {
     {
       label: "Hazard ratios",
       fields: { hazard_ratios: {} },
-      body: html`<${GeneEffects}
-        name="hazard_ratios"
-        measure="Hazard ratio"
-        dataset=${dataset}
-        help="Give each a hazard ratio per ${per}. Above 1 is harmful."
-      />`,
+      body: html`
+        <${GeneEffects}
+          name="hazard_ratios"
+          measure="Hazard ratio"
+          dataset=${dataset}
+          help="Give each a hazard ratio per ${per}. Above 1 is harmful."
+        />
+      `,
     },
     {
       label: "Log hazard ratios",
       fields: { effects: {} },
-      body: html`<${GeneEffects}
-        name="effects"
-        measure="Log hazard ratio"
-        dataset=${dataset}
-        help="Give each a Cox coefficient per ${per}. Above 0 is harmful."
-      />`,
+      body: html`
+        <${GeneEffects}
+          name="effects"
+          measure="Log hazard ratio"
+          dataset=${dataset}
+          help="Give each a Cox coefficient per ${per}. Above 0 is harmful."
+        />
+      `,
     },
   ];
   return pilot ? [fromPilot, ...given] : given;

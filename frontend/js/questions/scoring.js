@@ -44,7 +44,12 @@ export function ScoringForm() {
           describe=${describe}
           help="The file from a validation's result, or a JSON object of genes and their coefficients."
         />
-        ${!signature && html`<${FromJob} />`}
+        ${
+          !signature &&
+          html`
+            <${FromJob} />
+          `
+        }
       <//>
     <//>
     <${Card} title="The new cohort">
@@ -67,9 +72,12 @@ export function ScoringForm() {
           help="As it may with another platform or normalisation."
         />
       <//>
-      <${Folded} title="Advanced test settings"
-        ><${Row}><${Horizon} /><${TestLevel} /><//
-      ><//>
+      <${Folded} title="Advanced test settings">
+        <${Row}>
+          <${Horizon} />
+          <${TestLevel} />
+        <//>
+      <//>
     <//>
   `;
 }
@@ -87,7 +95,9 @@ function FromJob() {
   ]);
   return html`
     <${Labelled} label="Or take it from an earlier validation" error=${take.error?.message}>
-      ${(control) => html`<${Select} options=${options} none="Choose…" set=${take.run} control=${control} />`}
+      ${(control) => html`
+        <${Select} options=${options} none="Choose…" set=${take.run} control=${control} />
+      `}
     <//>
   `;
 }

@@ -21,12 +21,13 @@ export function BaselineFields({ fitted, hazardHelp }) {
         <${Row}>${fields}<//>
         <${ScopeError} />
         <${Folded} title="If the risk changes with time">
-          <${Row}
-            ><${NumberField}
+          <${Row}>
+            <${NumberField}
               name="shape"
               label="Weibull shape"
               help="1 is a constant risk. Above 1 it rises with time, and below 1 it falls."
-          /><//>
+            />
+          <//>
         <//>
       <//>
     `,
@@ -81,7 +82,9 @@ export function BaselineFields({ fitted, hazardHelp }) {
       fields: { baseline: undefined },
       holds: !baseline,
     });
-  return html`<${OneOf} legend="Survival in this population" options=${options} />`;
+  return html`
+    <${OneOf} legend="Survival in this population" options=${options} />
+  `;
 }
 
 export function StudyFields() {

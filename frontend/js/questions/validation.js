@@ -28,9 +28,9 @@ export function ValidationForm() {
   const { dataset } = useScope().value;
   const summary = useSummary(dataset);
   return html`
-    <${Card} title="The study"
-      ><${Scope} name="dataset"><${DatasetFields} summary=${summary} /><//
-    ><//>
+    <${Card} title="The study">
+      <${Scope} name="dataset"><${DatasetFields} summary=${summary} /><//>
+    <//>
     <${Card}
       title="The signature"
       lead="Genes are chosen afresh in every fold, so no patient helps to predict themselves."

@@ -15,8 +15,13 @@ export function JobTable({ listing: { data, reload }, first }) {
     return () => clearTimeout(timer);
   }, [data]);
   const name = (job) => html`
-    <a href="#/jobs/${job.id}">${jobName(job)}</a
-    >${job.reference && html` <span class="muted">${job.reference}</span>`}
+    <a href="#/jobs/${job.id}">${jobName(job)}</a>
+    ${
+      job.reference &&
+      html`
+        <span class="muted">${` ${job.reference}`}</span>
+      `
+    }
   `;
   const columns = [
     first,
@@ -24,7 +29,14 @@ export function JobTable({ listing: { data, reload }, first }) {
     { label: "Question", minor: true, cell: (job) => QUESTIONS[job.kind].title },
     accounts && { label: "Run by", minor: true, cell: (job) => job.user },
     { label: "Started", minor: true, cell: (job) => when(job.created_at) },
-    { label: "Status", cell: (job) => html`<${Status} job=${job} />` },
+    {
+      label: "Status",
+      cell: (job) => html`
+        <${Status} job=${job} />
+      `,
+    },
   ];
-  return html`<${Items} label="Jobs" columns=${columns.filter(Boolean)} items=${data.items} />`;
+  return html`
+    <${Items} label="Jobs" columns=${columns.filter(Boolean)} items=${data.items} />
+  `;
 }

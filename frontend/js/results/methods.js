@@ -9,13 +9,24 @@ export function Methods({ view: { methods, references, provenance } }) {
     <${Card}
       title="Methods"
       lead="Written from this run's settings, for a grant or a manuscript."
-      actions=${html`<${Copy} text=${text} label="Copy the methods" />`}
+      actions=${html`
+        <${Copy} text=${text} label="Copy the methods" />
+      `}
     >
       <p class="prose">${methods}</p>
       <ul class="references">
-        ${references.map((work) => html`<li>${work}</li>`)}
+        ${references.map(
+          (work) => html`
+            <li>${work}</li>
+          `,
+        )}
       </ul>
-      ${provenance && html`<${Repeat} provenance=${provenance} />`}
+      ${
+        provenance &&
+        html`
+          <${Repeat} provenance=${provenance} />
+        `
+      }
     <//>
   `;
 }
@@ -30,8 +41,10 @@ function Repeat({ provenance: { version, seed, checksum, spec, command } }) {
   };
   const line = ([label, value]) =>
     value &&
-    html`<dt>${label}</dt>
-      <dd><code>${value}</code></dd>`;
+    html`
+      <dt>${label}</dt>
+      <dd><code>${value}</code></dd>
+    `;
   return html`
     <${Folded} title="Repeat this run">
       <dl class="pairs">${Object.entries(lines).map(line)}</dl>

@@ -13,18 +13,24 @@ export function checkCut(job, row) {
     const [found] = (await call("GET", withQuery(`/jobs/${job.id}/markers`, query))).items;
     go("/new/cutpoint", { marker: found.marker, cut: found.cut, upper_cut: found.upper_cut });
   }
-  return [html`<${Action} work=${open}>Check this cut in another cohort<//>`];
+  return [
+    html`
+      <${Action} work=${open}>Check this cut in another cohort<//>
+    `,
+  ];
 }
 
 export function nextSteps(job) {
   if (job.kind === "validation") {
     return [
-      html`<a class="button" href=${link("/new/scoring", { signature: job.id })}
-        >Apply it to another cohort</a
-      >`,
-      html`<a class="button" href="${API}/jobs/${job.id}/signature" download
-        >Download the signature</a
-      >`,
+      html`
+        <a class="button" href=${link("/new/scoring", { signature: job.id })}>
+          Apply it to another cohort
+        </a>
+      `,
+      html`
+        <a class="button" href="${API}/jobs/${job.id}/signature" download>Download the signature</a>
+      `,
     ];
   }
   return job.kind === "cutpoint" && job.spec.markers.length === 1 ? checkCut(job, 0) : [];

@@ -6,18 +6,38 @@ import { Drawing } from "../ui/drawing.js";
 import { Card } from "../ui/page.js";
 import { Table } from "../ui/table.js";
 
+/** Text in which a line never breaks inside "p = 0.05" or "95% CI". */
+export const unbroken = (text) =>
+  text.split(/(\b[pq] [=<≤] \S+|95% CI)/).map((part, i) =>
+    i % 2
+      ? html`
+          <span class="unbroken">${part}</span>
+        `
+      : part,
+  );
+
 export function Answer({ view }) {
   const fact = ({ label, value, note, role }) => html`
     <div class=${role}>
       <dt>${label}</dt>
       <dd class="value">${value}</dd>
-      ${note && html`<dd>${note}</dd>`}
+      ${
+        note &&
+        html`
+          <dd>${note}</dd>
+        `
+      }
     </div>
   `;
   return html`
     <section class="card answer ${view.verdict}">
-      <p class="headline">${view.headline}</p>
-      ${view.facts.length > 0 && html`<dl class="facts">${view.facts.map(fact)}</dl>`}
+      <p class="headline">${unbroken(view.headline)}</p>
+      ${
+        view.facts.length > 0 &&
+        html`
+          <dl class="facts">${view.facts.map(fact)}</dl>
+        `
+      }
     </section>
   `;
 }
@@ -42,7 +62,9 @@ export function FigureCard({ figure: { key, title, caption }, base, revision }) 
   return html`
     <${Card}
       title=${title}
-      actions=${html`<${Downloads} title=${title} path=${path} forms=${["svg", "pdf", "png"]} />`}
+      actions=${html`
+        <${Downloads} title=${title} path=${path} forms=${["svg", "pdf", "png"]} />
+      `}
     >
       <figure>
         <${Drawing} src=${API + withQuery(`${path}.svg`, { v: revision })} alt=${title} />
@@ -55,18 +77,23 @@ export function FigureCard({ figure: { key, title, caption }, base, revision }) 
 /** Children take the place of the table's first rows. */
 export function TableCard({ table, base, children }) {
   const { key, title, caption, columns, rows, total_rows, highlight } = table;
-  const downloads = html`<${Downloads}
-    title=${title}
-    path="${base}/tables/${key}"
-    forms=${["csv", "xlsx"]}
-  />`;
+  const downloads = html`
+    <${Downloads} title=${title} path="${base}/tables/${key}" forms=${["csv", "xlsx"]} />
+  `;
   const more = `The first ${rows.length} of ${whole(total_rows)} rows. The downloads hold them all.`;
   return html`
     <${Card} title=${title} lead=${caption} actions=${downloads}>
       ${
         children ||
-        html`<${Table} label=${title} ...${{ columns, rows, highlight }} />
-          ${total_rows > rows.length && html`<p class="help">${more}</p>`}`
+        html`
+          <${Table} label=${title} ...${{ columns, rows, highlight }} />
+          ${
+            total_rows > rows.length &&
+            html`
+              <p class="help">${more}</p>
+            `
+          }
+        `
       }
     <//>
   `;

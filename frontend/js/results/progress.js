@@ -4,18 +4,19 @@ import { html } from "../lib/preact.js";
 import { useMayEdit } from "../lib/session.js";
 import { Action } from "../ui/buttons.js";
 
-const STATUS = {
+export const STATUS = {
   queued: "Waiting",
   running: "Running",
   succeeded: "Done",
   failed: "Failed",
   cancelled: "Cancelled",
 };
-export const STATUSES = Object.entries(STATUS);
 
 export function Status({ job }) {
   const share = job.status === "running" ? ` ${percent(job.progress)}` : "";
-  return html`<span class="status ${job.status}">${STATUS[job.status]}${share}</span>`;
+  return html`
+    <span class="status ${job.status}">${STATUS[job.status]}${share}</span>
+  `;
 }
 
 function wording({ stage, progress, remaining_seconds }, offline) {
@@ -44,7 +45,12 @@ export function Progress({ job, offline, onChange }) {
           <h2>${state}</h2>
           <p class="muted">${advice}</p>
         </div>
-        ${useMayEdit(job.project) && html`<div class="actions"><${Action} work=${cancel}>Cancel job<//></div>`}
+        ${
+          useMayEdit(job.project) &&
+          html`
+            <div class="actions"><${Action} work=${cancel}>Cancel job<//></div>
+          `
+        }
       </div>
       <div
         class="bar"

@@ -17,7 +17,12 @@ export function Ask({ label, look = "quiet", title, confirm = label, danger, wor
   const dialog = { title, confirm, danger, work, children, onClose: () => setOpen(false) };
   return html`
     <button type="button" class=${look} onClick=${() => setOpen(true)}>${label}</button>
-    ${open && html`<${Dialog} ...${dialog} />`}
+    ${
+      open &&
+      html`
+        <${Dialog} ...${dialog} />
+      `
+    }
   `;
 }
 
@@ -30,7 +35,9 @@ function Dialog({ title, confirm, danger, work, onClose, children }) {
     <dialog ref=${dialog} aria-labelledby=${id} onClose=${onClose}>
       <${ShortForm}
         work=${(values) => work(values).then(close)}
-        buttons=${html`<button type="button" onClick=${close}>Cancel</button>`}
+        buttons=${html`
+          <button type="button" onClick=${close}>Cancel</button>
+        `}
         submit=${confirm}
         danger=${danger}
       >
@@ -67,19 +74,29 @@ export function ShortForm({ work, submit, danger, buttons, children }) {
 export function Entry({ label, help, options, chosen, ...rest }) {
   const id = useId();
   const own = { id, "aria-describedby": help && `${id}-help`, ...rest };
-  const option = ([value, text]) =>
-    html`<option value=${value} defaultSelected=${value === chosen}>${text}</option>`;
+  const option = ([value, text]) => html`
+    <option value=${value} defaultSelected=${value === chosen}>${text}</option>
+  `;
   return html`
     <div class="field">
       <label for=${id}>${label}</label>
       ${
         options
-          ? html`<select ...${own}>
-              ${Object.entries(options).map(option)}
-            </select>`
-          : html`<input required ...${own} />`
+          ? html`
+              <select ...${own}>
+                ${Object.entries(options).map(option)}
+              </select>
+            `
+          : html`
+              <input required ...${own} />
+            `
       }
-      ${help && html`<p class="help" id="${id}-help">${help}</p>`}
+      ${
+        help &&
+        html`
+          <p class="help" id="${id}-help">${help}</p>
+        `
+      }
     </div>
   `;
 }
@@ -97,5 +114,7 @@ export function Copy({ text, label }) {
   // Browsers offer the clipboard only over HTTPS and on loopback.
   if (!navigator.clipboard) return null;
   const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true));
-  return html`<${Action} work=${copy} aria-live="polite">${copied ? "Copied" : label}<//>`;
+  return html`
+    <${Action} work=${copy} aria-live="polite">${copied ? "Copied" : label}<//>
+  `;
 }

@@ -1,17 +1,36 @@
-import { html, useState } from "../lib/preact.js";
+// Images that the server draws. They load one at a time, in the page's order: all at once, they
+// would take every connection that the browser allows, and hold up whatever the user does next.
+import { html, useEffect, useRef, useState } from "../lib/preact.js";
 
-/** An image that the server draws. The old one stays in view while a new `src` loads. */
+let queue = Promise.resolve();
+
+/** The old image stays in view until a new `src` is drawn. */
 export function Drawing({ src, alt }) {
-  const [state, setState] = useState("waiting");
+  const [drawn, setDrawn] = useState({ state: "waiting" });
+  const image = useRef();
+  useEffect(() => {
+    let wanted = true;
+    queue = queue.then(async () => {
+      const element = image.current;
+      if (!wanted || !element) return;
+      const state = await new Promise((resolve) => {
+        element.onload = () => resolve("drawn");
+        element.onerror = () => resolve("failed");
+        element.src = src;
+      });
+      setDrawn({ state, src });
+    });
+    return () => (wanted = false);
+  }, [src]);
   return html`
-    <div class="drawing ${state}">
-      <img
-        src=${src}
-        alt=${alt}
-        onLoad=${() => setState("drawn")}
-        onError=${() => setState("failed")}
-      />
-      ${state === "failed" && html`<p class="muted">This figure could not be drawn.</p>`}
+    <div class="drawing ${drawn.state}" aria-busy=${drawn.src !== src}>
+      <img ref=${image} alt=${alt} />
+      ${
+        drawn.state === "failed" &&
+        html`
+          <p class="muted">This figure could not be drawn.</p>
+        `
+      }
     </div>
   `;
 }

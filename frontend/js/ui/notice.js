@@ -2,26 +2,44 @@ import { html } from "../lib/preact.js";
 
 /** `tone` is info, warning or error. */
 export function Notice({ tone = "info", children }) {
-  return html`<div class="notice ${tone}" role=${tone === "error" ? "alert" : null}>
-    ${children}
-  </div>`;
+  return html`
+    <div class="notice ${tone}" role=${tone === "error" ? "alert" : null}>${children}</div>
+  `;
 }
 
 export function Failure({ error }) {
-  return error && html`<${Notice} tone="error">${error.message}<//>`;
+  return (
+    error &&
+    html`
+      <${Notice} tone="error">${error.message}<//>
+    `
+  );
 }
 
 export function Warnings({ title, items }) {
   if (!items.length) return null;
   return html`
     <${Notice} tone="warning">
-      ${title && html`<strong>${title}</strong>`}
+      ${
+        title &&
+        html`
+          <strong>${title}</strong>
+        `
+      }
       ${
         items.length === 1
-          ? html`<p>${items[0]}</p>`
-          : html`<ul>
-              ${items.map((item) => html`<li>${item}</li>`)}
-            </ul>`
+          ? html`
+              <p>${items[0]}</p>
+            `
+          : html`
+              <ul>
+                ${items.map(
+                  (item) => html`
+                    <li>${item}</li>
+                  `,
+                )}
+              </ul>
+            `
       }
     <//>
   `;
@@ -29,14 +47,21 @@ export function Warnings({ title, items }) {
 
 /** What stands in for the data of a `useApi` that has none yet. */
 export function Pending({ of: { error, reload } }) {
-  if (!error) return html`<p class="loading" role="status">Loading…</p>`;
+  if (!error)
+    return html`
+      <p class="loading" role="status">Loading…</p>
+    `;
   return html`
     <${Notice} tone="error">
       <p>${error.message}</p>
       ${
         error.status === 404
-          ? html`<a href="#/">Go to the start</a>`
-          : html`<button type="button" onClick=${() => reload()}>Try again</button>`
+          ? html`
+              <a href="#/">Go to the start</a>
+            `
+          : html`
+              <button type="button" onClick=${() => reload()}>Try again</button>
+            `
       }
     <//>
   `;
@@ -44,7 +69,7 @@ export function Pending({ of: { error, reload } }) {
 
 export const ReadOnly = () => html`
   <${Notice}>
-    To upload data and run jobs you must be a member of the current project. Ask its owner, or${" "}
-    <a href="#/projects">start a project of your own</a>.
+    <p>To upload data and run jobs you must be a member of the current project. Ask its owner.</p>
+    <a href="#/projects">Or start a project of your own</a>
   <//>
 `;

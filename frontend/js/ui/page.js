@@ -6,11 +6,26 @@ export function Page({ title, back, lead, actions, children }) {
   return html`
     <div class="page-head">
       <div>
-        ${back && html`<a class="back" href=${back[0]}>${back[1]}</a>`}
+        ${
+          back &&
+          html`
+            <a class="back" href=${back[0]}>${back[1]}</a>
+          `
+        }
         <h1>${title}</h1>
-        ${lead && html`<p class="lead">${lead}</p>`}
+        ${
+          lead &&
+          html`
+            <p class="lead">${lead}</p>
+          `
+        }
       </div>
-      ${actions && html`<div class="actions">${actions}</div>`}
+      ${
+        actions &&
+        html`
+          <div class="actions">${actions}</div>
+        `
+      }
     </div>
     ${children}
   `;
@@ -22,9 +37,19 @@ export function Card({ title, lead, actions, children }) {
       <div class="card-head">
         <div>
           <h2>${title}</h2>
-          ${lead && html`<p class="muted">${lead}</p>`}
+          ${
+            lead &&
+            html`
+              <p class="muted">${lead}</p>
+            `
+          }
         </div>
-        ${actions && html`<div class="actions">${actions}</div>`}
+        ${
+          actions &&
+          html`
+            <div class="actions">${actions}</div>
+          `
+        }
       </div>
       ${children}
     </section>
@@ -35,8 +60,10 @@ export function Card({ title, lead, actions, children }) {
 export function Folded({ title, open, children }) {
   const details = useRef();
   useLayoutEffect(() => void (details.current.open ||= Boolean(open)), [Boolean(open)]);
-  return html`<details ref=${details}>
-    <summary>${title}</summary>
-    <div class="stack">${children}</div>
-  </details> `;
+  return html`
+    <details ref=${details}>
+      <summary>${title}</summary>
+      <div class="stack">${children}</div>
+    </details>
+  `;
 }
