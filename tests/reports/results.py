@@ -60,7 +60,8 @@ _JOBS = {
     "hold-out": lambda: _validate(validation={"scheme": "holdout"}, model={"cut": "continuous"}),
     "leave-one-out": lambda: _validate(TRUE, validation={"scheme": "loo", "permutations": 19}),
     "own model": lambda: _validate(TRUE, model=FirstGene(), validation={"folds": 2}),
-    "scored": lambda: survalid.score(result("signature"), EXPRESSION[TRUE + NOISE], CLINICAL),
+    "scored": lambda: survalid.score(result("signature"), EXPRESSION[TRUE + NOISE] + 0.1, CLINICAL),
+    "own patients": lambda: survalid.score(result("signature"), EXPRESSION[TRUE + NOISE], CLINICAL),
     "scored backwards": lambda: survalid.score(
         {"GENE0007": -1.0}, EXPRESSION[TRUE], CLINICAL, sides=2
     ),

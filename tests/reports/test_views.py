@@ -57,6 +57,7 @@ def test_a_stored_result_gives_the_same_view_and_its_spec_repeats_the_job(name):
         ("empty signature", "negative", "The signature does not validate"),
         ("covariates", "positive", "The genes add to age and stage"),
         ("scored", "positive", "The signature validates in this cohort"),
+        ("own patients", "neutral", "These patients trained the signature, so they cannot"),
         ("scored backwards", "negative", "The test is significant"),
         ("no outcomes", "neutral", "The signature puts 120 of 240 patients at high risk."),
         ("out of reach", "negative", "80% power is out of reach: with 40 patients"),

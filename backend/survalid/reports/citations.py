@@ -17,6 +17,8 @@ WORKS = {
     "selected rank statistics. Comput Stat Data Anal 2003;43:121-137.",
     "Knapp and Hartung, 2003": "Knapp G, Hartung J. Improved tests for a random effects "
     "meta-regression with a single covariate. Stat Med 2003;22:2693-2710.",
+    "Miller and Siegmund, 1982": "Miller R, Siegmund D. Maximally selected chi square statistics. "
+    "Biometrics 1982;38:1011-1016.",
     "Nogueira et al., 2018": "Nogueira S, Sechidis K, Brown G. On the stability of feature "
     "selection algorithms. J Mach Learn Res 2018;18(174):1-54.",
     "Ognibene et al., 2023": "Ognibene M, Pezzolo A, Cavanna R, Cangelosi D, Sorrentino S, Parodi "

@@ -20,7 +20,7 @@ def methods(result: CutpointResult, details: list[MarkerDetail]) -> str:
         preparation([spec.dataset, *(spec.datasets or {}).values()]),
         _fixed(spec) if spec.fixed_cuts else _search(spec),
         _test(result),
-        _estimates(spec),
+        _estimates(result),
         bool(spec.strata) and f"Tests and fits were stratified by {series(spec.strata_columns)}.",
         any(row.firth or row.median_firth for row in rows)
         and "Where the likelihood had no finite maximum we used Firth's penalty (Heinze and "
@@ -95,7 +95,8 @@ def _test(result: CutpointResult) -> str:
     )
 
 
-def _estimates(spec: CutpointSpec) -> str:
+def _estimates(result: CutpointResult) -> str:
+    spec = result.spec
     factor = (
         "the ratio of the normal deviate of the permutation p-value to the observed maximal deviate"
         if spec.groups == 2
@@ -110,6 +111,10 @@ def _estimates(spec: CutpointSpec) -> str:
         and f"To correct for the search, each log hazard ratio was multiplied by {factor}, capped "
         "at 1, and its interval kept its width; this is a modification of the test-based method "
         "(Ognibene et al., 2023).",
+        not spec.fixed_cuts
+        and any(row.p < 0.001 for row in result.markers)
+        and "In that correction, p-values below 0.001 followed the shape of the large-sample "
+        "tail (Miller and Siegmund, 1982).",
     )
 
 

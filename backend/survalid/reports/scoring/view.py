@@ -5,7 +5,7 @@ from survalid.analyses.validation.signature_file import SignatureFile
 from survalid.reports import accuracy
 from survalid.reports.parts import field, figure, table
 from survalid.reports.study import patients_fact, preparation, software
-from survalid.reports.view import Fact, Figure, Table, View
+from survalid.reports.view import Fact, Figure, Table, Verdict, View
 from survalid.reports.words import (
     count,
     decimal,
@@ -46,14 +46,10 @@ def view(result: ScoringResult) -> View:
         methods=_methods(result),
     )
     if result.p is not None:
-        backwards = result.validated and (result.statistic or 0) < 0
-        p, hr = p_phrase(result.p, result.spec.alpha), result.hazard_ratio
-        made.verdict = "positive" if result.validated and not backwards else "negative"
+        hr = result.hazard_ratio
+        made.verdict, answer = _answer(result, p_phrase(result.p, result.spec.alpha))
         made.headline = sentences(
-            f"The test is significant ({p}), but backwards: predicted high risk did better."
-            if backwards
-            else f"The signature {'validates' if result.validated else 'does not validate'} in "
-            f"this cohort ({p}).",
+            answer,
             hr
             and f"The high-risk group has {ratio(hr.estimate)} times the hazard of the low-risk "
             f"group (95% CI {span(hr)}).",
@@ -67,6 +63,22 @@ def view(result: ScoringResult) -> View:
         made.facts += accuracy.facts(result)
         made.facts.append(patients_fact(result.patients, result.events, result.spec.dataset))
     return made
+
+
+def _answer(result: ScoringResult, p: str) -> tuple[Verdict, str]:
+    if not result.validated:
+        return "negative", f"The signature does not validate in this cohort ({p})."
+    if (result.statistic or 0) < 0:
+        return "negative", f"The test is significant ({p}), but backwards: high risk did better."
+    file = result.spec.signature
+    if not isinstance(file, SignatureFile) or file.checksum != result.checksum:
+        return "positive", f"The signature validates in this cohort ({p})."
+    if result.spec.dataset.filters:
+        return (
+            "neutral",
+            f"The signature validates here ({p}) if none of these patients trained it.",
+        )
+    return "neutral", "These patients trained the signature, so they cannot validate it."
 
 
 def _sides(result: ScoringResult) -> str:
