@@ -44,14 +44,14 @@ def section():
     beer = frames("beer2002")[0].iloc[:, :4966]
     pilot = from_frames(beer)
 
-    def directly(studies):
-        start = time.perf_counter()
+    def directly(studies, clock=time.perf_counter):
+        start = clock()
         result = drive(open_plan(PLAN | {"studies": studies}, pilot), workers=1)
-        return time.perf_counter() - start, result.model_dump(mode="json")["curve"]
+        return clock() - start, result.model_dump(mode="json")["curve"]
 
     directly(100)
-    few, more = directly(400)[0], directly(1200)[0]
-    studies = int(round(400 + 800 * (JOB_SECONDS - few) / (more - few), -2))
+    few, more = (directly(count, time.process_time)[0] for count in (200, 1000))
+    studies = int(round(200 + 800 * (JOB_SECONDS - few) / (more - few), -2))
     direct, curve = directly(studies)
 
     with ExitStack() as stack:

@@ -170,9 +170,9 @@ def test_deleting_a_dataset_reaches_workers_and_nothing_private_travels(cluster,
             )
     worker = cluster.worker()
     result_of(api.client, job)
-    assert (worker.data / "cache" / dataset).is_dir()
+    assert (worker.data / "dataset-copies" / dataset).is_dir()
     api.client.delete(f"/datasets/{dataset}")
-    until(lambda: not any((worker.data / "cache").iterdir()))
+    until(lambda: not any((worker.data / "dataset-copies").iterdir()))
     (child,) = worker.computing()
     until(lambda: dataset not in "".join(each.path for each in child.memory_maps()))
     with cluster.db.read() as session:

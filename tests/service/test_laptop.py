@@ -84,7 +84,7 @@ def test_an_upload_is_kept_exactly_and_deleted_entirely(server, table):
     job = submit(client, TOY | {"dataset": {"id": dataset}})
     result_of(client, job)
     client.get(f"/datasets/{dataset}/summary")
-    copy = open_files(server.data / "cache" / dataset)
+    copy = open_files(server.data / "dataset-copies" / dataset)
     assert copy.values[copy.features.index("GENE1"), 0] == 7.93
     assert SECRET.encode() in (server.data / "survalid.db").read_bytes()
 

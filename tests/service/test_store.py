@@ -9,6 +9,7 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import MetaData, func, insert, select, text
 
 from survalid.analyses.base import Task
+from survalid.api import uploads
 from survalid.datasets.example import dataset as example
 from survalid.errors import InputError
 from survalid.settings import Settings
@@ -144,10 +145,25 @@ def test_a_dataset_comes_back_whole_from_its_pieces_and_a_torn_copy(db, tmp_path
     with db.read() as session:
         assert session.scalar(select(func.count()).where(Piece.part == "values.npy")) == 4
     DatasetCache(db, ann.settings).get(row.id)
-    (tmp_path / "data" / "cache" / row.id / "values.npy").write_bytes(b"torn")
+    (tmp_path / "data" / "dataset-copies" / row.id / "values.npy").write_bytes(b"torn")
     copy = DatasetCache(db, ann.settings).get(row.id)
     np.testing.assert_array_equal(copy.values, example().values)
     assert copy.to_json() == example().to_json()
+
+
+def test_clearing_up_removes_only_what_is_ours(db, tmp_path):
+    ann = Person(db, "ann", data_dir=tmp_path / "data", cache_bytes=1)
+    first, second = ann.store(tmp_path), ann.store(tmp_path)
+    theirs = [ann.settings.folder(name) / "thesis" for name in ("uploads", "dataset-copies")]
+    for folder in theirs:
+        folder.mkdir()
+    cache = DatasetCache(db, ann.settings)
+    cache.get(first.id)
+    cache.get(second.id)
+    cache.sweep()
+    uploads.clear_scratch(ann.settings)
+    assert all(folder.exists() for folder in theirs)
+    assert [theirs[1].with_name(row.id).exists() for row in (first, second)] == [False, True]
 
 
 def test_the_migrations_build_the_schema_of_the_models(db):

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import shutil
 import signal
 import socket
 from collections.abc import Callable, Iterator
@@ -13,6 +12,7 @@ import uvicorn
 from fastapi import FastAPI
 from filelock import FileLock, Timeout
 
+from survalid.api import uploads
 from survalid.errors import InputError
 from survalid.settings import Settings
 
@@ -30,7 +30,7 @@ def sole_use(settings: Settings) -> Iterator[None]:
             "SURVALID_DATA_DIR"
         ) from None
     with lock:
-        shutil.rmtree(settings.folder("uploads"))
+        uploads.clear_scratch(settings)
         yield
 
 

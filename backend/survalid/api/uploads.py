@@ -1,7 +1,9 @@
 """Turns uploaded files into the two that the store keeps. Parsing runs in a helper process."""
 
 import shutil
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -12,9 +14,23 @@ from survalid.datasets.files import read_files
 from survalid.datasets.ref import FILE_FIELDS, DatasetRef, Reading
 from survalid.errors import InputError, LimitError
 from survalid.limits import Limits
+from survalid.settings import Settings
 from survalid.store.dataset_files import write_files
 
+_PREFIX = "survalid-scratch-"
 _LISTS = {name for name, field in Reading.model_fields.items() if field.default == []}
+
+
+@contextmanager
+def scratch(settings: Settings) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix=_PREFIX, dir=settings.folder("uploads")) as name:
+        yield Path(name)
+
+
+def clear_scratch(settings: Settings) -> None:
+    # Only our own: the data folder may have had an "uploads" before it was ours.
+    for folder in settings.folder("uploads").glob(f"{_PREFIX}*"):
+        shutil.rmtree(folder)
 
 
 def unpack(form: FormData, folder: Path, limits: Limits) -> tuple[DatasetRef, dict[str, str]]:

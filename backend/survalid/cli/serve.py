@@ -1,5 +1,6 @@
 """The commands that run the service: the only place where the API and the worker meet."""
 
+import sys
 from contextlib import ExitStack
 from typing import Annotated
 from urllib.parse import quote
@@ -44,6 +45,8 @@ def serve(
         link = (settings.origin or f"http://{shown}:{listener.getsockname()[1]}") + "/"
         link += f"?token={quote(token, safe='')}" if token else ""
         server.run(app, listener, lambda: typer.echo(f"Survalid is ready. Open {link}"))
+        if sys.stdout.isatty():
+            typer.echo("\nStopping. Jobs resume at the next start. Ctrl-C stops at once.")
 
 
 def worker() -> None:

@@ -20,6 +20,9 @@ from survalid.store.dataset_files import open_files
 
 V = TypeVar("V")
 
+# Only what is named like a dataset's id is ever removed: the folder may hold other things.
+_ID = "[0-9a-f]" * 32
+
 
 class _Slot(Generic[V]):
     def __init__(self) -> None:
@@ -66,7 +69,7 @@ class DatasetCache:
     def __init__(self, db: Database, settings: Settings) -> None:
         self._db = db
         self._budget = settings.cache_bytes
-        self._folder = settings.folder("cache")
+        self._folder = settings.folder("dataset-copies")
         self._open: Recent[Dataset] = Recent(8)
 
     def get(self, dataset_id: str) -> Dataset:
@@ -98,7 +101,7 @@ class DatasetCache:
     def _trim(self, keep: Path) -> None:
         """Remove the copies used longest ago, down to the budget."""
         with suppress(OSError):  # Another process is trimming or loading the same copy.
-            copies = [path for path in self._folder.iterdir() if not path.suffix]
+            copies = list(self._folder.glob(_ID))
             excess = sum(map(_size, copies)) - self._budget
             for path in sorted(set(copies) - {keep}, key=lambda path: path.stat().st_mtime):
                 if excess > 0:
@@ -109,8 +112,7 @@ class DatasetCache:
     def sweep(self) -> None:
         """Remove the copies of deleted datasets, from memory and from disk."""
         self._open.retain(lambda ids: datasets.existing(self._db, ids))
-        # Only what is named like a dataset's id: the data folder may hold other things.
-        paths = list(self._folder.glob("[0-9a-f]" * 32 + "*"))
+        paths = [*self._folder.glob(_ID), *self._folder.glob(f"{_ID}.*")]
         alive = datasets.existing(self._db, {path.stem for path in paths}) if paths else set()
         for path in paths:
             if path.stem not in alive:

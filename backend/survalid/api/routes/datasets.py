@@ -1,9 +1,5 @@
 """Uploading, inspecting and deleting datasets."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -34,19 +30,13 @@ from survalid.store.models import StoredDataset
 router = APIRouter(prefix="/datasets", tags=["Datasets"])
 
 
-@contextmanager
-def _scratch(ctx: Context) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(dir=ctx.settings.folder("uploads")) as name:
-        yield Path(name)
-
-
 async def upload_dataset(
     ctx: Ctx, caller: Me, request: Request, project: InProject = None
 ) -> DatasetInfo:
     """Read and store a matrix with its clinical table, or one table that holds both."""
     project_id = caller.writable(project)
     await ctx.slowly(lambda: quotas.check_room(ctx.db, ctx.settings, caller.actor.id, project_id))
-    with _scratch(ctx) as folder:
+    with uploads.scratch(ctx.settings) as folder:
         async with request.form(max_files=len(FILE_FIELDS), max_fields=500) as form:
             ref, names = await ctx.slowly(lambda: uploads.unpack(form, folder, ctx.limits))
             name = str(form.get("name") or "").strip()[:200] or names["features"]
@@ -71,7 +61,7 @@ def add_example(ctx: Ctx, caller: Me, project: InProject = None) -> Example:
     row = datasets.example_in(ctx.db, project_id, data.checksum)
     if row is None:
         row = StoredDataset(project_id=project_id, name="Synthetic example", files={}, example=True)
-        with _scratch(ctx) as folder:
+        with uploads.scratch(ctx.settings) as folder:
             write_files(data, folder)
             datasets.save(ctx.db, ctx.settings, caller.actor, row, folder)
     return Example(dataset=DatasetInfo.model_validate(row), specs=example.specs({"id": row.id}))
