@@ -81,6 +81,8 @@ def test_a_plan_with_no_pilot_sends_only_what_is_on_view(user):
     expect(user.field("Prognostic genes")).to_have_value("4")
     user.choose("Hazard ratios")
     user.choose("By the share event-free")
+    user.fill({"Share event-free": 0.7})
+    user.text("For 70%, type 70").wait_for()
     user.fill({"Share event-free": 70})
     user.fill({"At": 5, "Enrolment lasts": 18, "Further follow-up": 3, "Genes to keep": 2})
     user.field("Unit").nth(1).select_option("months")

@@ -9,25 +9,29 @@ export function Filters({ summary }) {
   const { value = {}, error, set } = useField("filters");
   const [next, setNext] = useState();
   const columns = summary.column_details.filter(({ levels }) => levels.length > 1);
-  const used = columns.filter(({ name }) => Object.hasOwn(value, name));
-  const free = columns.filter((column) => !used.includes(column));
+  const free = columns.filter(({ name }) => !Object.hasOwn(value, name));
   const drop = (name) => set(Object.fromEntries(Object.entries(value).filter(([k]) => k !== name)));
   function add() {
     const column = free.find(({ name }) => name === next);
     if (column) set({ ...value, [next]: column.levels.map((level) => level.value) });
     setNext();
   }
-  const filter = (column) => html`
-    <${Filter}
-      key=${column.name}
-      column=${column}
-      kept=${value[column.name]}
-      set=${(kept) => set({ ...value, [column.name]: kept })}
-      drop=${() => drop(column.name)}
-    />
-  `;
+  function filter([name, given]) {
+    const kept = [given].flat().map(String);
+    // A script may have filtered on a column with too many values to list.
+    const levels =
+      columns.find((column) => column.name === name)?.levels ?? kept.map((value) => ({ value }));
+    return html`
+      <${Filter}
+        key=${name}
+        ...${{ name, levels, kept }}
+        set=${(next) => set({ ...value, [name]: next })}
+        drop=${() => drop(name)}
+      />
+    `;
+  }
   return html`
-    ${used.map(filter)}
+    ${Object.entries(value).map(filter)}
     <${GroupError} error=${error} />
     <${Labelled}
       label="Keep only some patients, by"
@@ -49,7 +53,7 @@ export function Filters({ summary }) {
   `;
 }
 
-function Filter({ column: { name, levels }, kept, set, drop }) {
+function Filter({ name, levels, kept, set, drop }) {
   const error = useRequired(!kept.length, `Values of ${name} to keep`, "Tick at least one value.");
   return html`
     <${Levels} legend="Keep patients whose ${name} is" levels=${levels} ticked=${kept} set=${set}>

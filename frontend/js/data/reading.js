@@ -47,7 +47,7 @@ export const ReadingOptions = () => html`
       none=${AUTO}
       help="Taken as genotypes if every value is 0, 1 or 2."
       options=${[
-        [true, "Genotypes: allele counts"],
+        [true, "Genotypes"],
         [false, "Measurements"],
       ]}
     />

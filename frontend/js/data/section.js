@@ -12,12 +12,15 @@ import { Outcome } from "./outcome.js";
 import { DatasetPicker } from "./picker.js";
 import { asOptions, clinicalColumns } from "./summary.js";
 
-/** `summary` comes from `useSummary`; `outcome` is required, optional or ignored. */
-export function DatasetFields({ summary, outcome = "required", label }) {
+/**
+ * `summary` comes from `useSummary`; `outcome` is required, optional or ignored.
+ * `logged` is whether log2 is taken unless the user says otherwise.
+ */
+export function DatasetFields({ summary, outcome = "required", label, logged }) {
   const { id } = useScope().value;
   const details = summary.data
     ? html`
-        <${Details} key=${id} summary=${summary.data} outcome=${outcome} />
+        <${Details} key=${id} summary=${summary.data} outcome=${outcome} logged=${logged} />
       `
     : html`
         <${Pending} of=${summary} />
@@ -28,11 +31,12 @@ export function DatasetFields({ summary, outcome = "required", label }) {
   `;
 }
 
-function Details({ summary, outcome }) {
+function Details({ summary, outcome, logged }) {
   const { id, filters = {} } = useScope().value;
   const log2 = html`
     <${TickField}
       name="log2"
+      fallback=${logged}
       label="Analyse the logarithms (log2)"
       help="For raw counts or intensities. Zeros are set to 0.1 first."
     />

@@ -11,11 +11,21 @@ import { Failure, Pending } from "../ui/notice.js";
 import { Folded } from "../ui/page.js";
 import { ReadingOptions } from "./reading.js";
 
-const FilePick = field(
-  ({ set, control }) => html`
-    <input type="file" ...${control} onChange=${({ target }) => set(target.files[0])} />
-  `,
-);
+const FilePick = field(({ set, control }) => {
+  // Choosing the same file again, after mending it, counts as a change only from empty.
+  function clear({ target }) {
+    target.value = "";
+    set(undefined);
+  }
+  return html`
+    <input
+      type="file"
+      ...${control}
+      onClick=${clear}
+      onChange=${({ target }) => set(target.files[0])}
+    />
+  `;
+});
 const NO_FILE = { field: "dataset.features", message: "Choose a file to upload." };
 
 export function Upload({ onDone, buttons }) {

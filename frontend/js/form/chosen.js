@@ -49,14 +49,14 @@ export function Tick({ label, help, checked, set, ...rest }) {
   `;
 }
 
-export function TickField({ name, label, help }) {
+export function TickField({ name, label, help, fallback }) {
   const { value, schema, error, set } = useField(name);
   return html`
     <div class="wide">
       <${Tick}
         label=${label}
         help=${help ?? schema.description}
-        checked=${value ?? schema.default}
+        checked=${value ?? fallback ?? schema.default}
         set=${set}
       />
       <${GroupError} error=${error} />
@@ -77,7 +77,7 @@ export function Levels({ legend, levels, ticked, set, children }) {
               key=${value}
               label=${html`
                 ${value}
-                <span class="muted">${` (${count})`}</span>
+                <span class="muted">${count && ` (${count})`}</span>
               `}
               checked=${ticked.includes(value)}
               set=${(on) => toggle(value, on)}

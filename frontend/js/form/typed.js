@@ -43,6 +43,7 @@ export const NumberField = field(({ schema, unit, fallback = schema.default, ...
   const scale = unit?.startsWith("%") ? 100 : 1;
   const parse = (text) => (NUMBER.test(text) ? tidy(Number(text) / scale) : text);
   const show = (value) => String(typeof value === "number" ? tidy(value * scale) : value);
+  const tiny = scale === 100 && rest.value > 0 && rest.value < 0.01;
   return html`
     <div class="with-unit">
       <${Typed} parse=${parse} show=${show} fallback=${fallback} ...${rest} />
@@ -53,6 +54,14 @@ export const NumberField = field(({ schema, unit, fallback = schema.default, ...
         `
       }
     </div>
+    ${
+      tiny &&
+      html`
+        <p class="help caution">
+          ${`Under 1%. For ${show(rest.value * 100)}%, type ${show(rest.value * 100)}.`}
+        </p>
+      `
+    }
   `;
 });
 

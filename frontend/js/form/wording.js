@@ -30,7 +30,9 @@ const NAMES = new RegExp(`'[^']*'|"[^"]*"|\\b(${Object.keys(LABELS).join("|")})\
 
 export function plain(message) {
   const named = message.replace(NAMES, (text, name) => (name ? `“${LABELS[name]}”` : text));
-  const text = named.replace(/^Input should/, "This should");
+  const text = named
+    .replace(/^Input should/, "This should")
+    .replace("Set log2 to true", "Tick “Analyse the logarithms”");
   // A whole sentence that starts in lower case starts with a file's or a column's name.
   return /^[a-z]+ .*[^.]$/.test(text) ? capital(text) : text;
 }

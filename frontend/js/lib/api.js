@@ -4,6 +4,10 @@ export const API = "/api/v1";
 export const SIGNED_OUT = "survalid:signed-out";
 const UNREACHABLE = "The server is not answering. Check that Survalid is still running.";
 
+const UNSENT =
+  "The files could not be sent. If you have saved one since choosing it, choose it again. " +
+  "Otherwise one may be too large, or the server may have stopped.";
+
 /** A refusal: `message` is fit to show, and `errors` lists `{field, message}`. */
 class Problem extends Error {
   constructor(status, { detail, errors = [] }) {
@@ -46,7 +50,10 @@ export function upload(path, form, onProgress) {
     request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
     request.onloadend = () => {
       if (request.status === 201) resolve(request.response);
-      else reject(refusal(path, request.status, request.response));
+      else
+        reject(
+          refusal(path, request.status, request.status ? request.response : { detail: UNSENT }),
+        );
     };
     request.send(form);
   });

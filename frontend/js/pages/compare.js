@@ -1,4 +1,5 @@
 // Two runs side by side: what differs in their settings, their answers, and like figures.
+import { plain } from "../form/wording.js";
 import { useApi } from "../lib/hooks.js";
 import { html } from "../lib/preact.js";
 import { jobName } from "../questions/index.js";
@@ -60,7 +61,7 @@ function Runs({ runs }) {
       <p class="muted"><${Origin} job=${job} /></p>
     </div>
     <${Answer} view=${view} />
-    <${Warnings} title="Take care" items=${view.warnings} />
+    <${Warnings} title="Take care" items=${view.warnings.map(plain)} />
   `;
   return html`
     ${both(answer)}
@@ -85,23 +86,33 @@ function settings(value, path = []) {
 }
 
 function Differences({ runs }) {
-  const [a, b] = runs.map(({ job, view }) => new Map(settings(view.provenance?.spec ?? job.spec)));
+  const [a, b] = runs.map(
+    ({ job, view }) =>
+      new Map(
+        settings({
+          ...(view.provenance?.spec ?? job.spec),
+          "data checksum": view.provenance?.checksum,
+        }),
+      ),
+  );
   const short = (text) => (text?.length > 120 ? `${text.slice(0, 120)}…` : text || "–");
   const rows = [...new Set([...a.keys(), ...b.keys()])]
     .filter((key) => (a.get(key) ?? "") !== (b.get(key) ?? ""))
     .map((key) => [key, short(a.get(key)), short(b.get(key))]);
   const columns = ["Setting", "Run A", "Run B"].map((label) => ({ label }));
   return html`
-    <${Card} title="Settings that differ">
-      ${
-        rows.length
-          ? html`
-              <${Table} label="Settings that differ" columns=${columns} rows=${rows} />
-            `
-          : html`
-              <p>None.</p>
-            `
-      }
-    <//>
+    <div class="detail">
+      <${Card} title="Settings that differ">
+        ${
+          rows.length
+            ? html`
+                <${Table} label="Settings that differ" columns=${columns} rows=${rows} />
+              `
+            : html`
+                <p>None.</p>
+              `
+        }
+      <//>
+    </div>
   `;
 }

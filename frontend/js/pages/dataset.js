@@ -128,7 +128,7 @@ function Contents({ dataset, summary }) {
     "Event is": event && ([event_value ?? []].flat().join(", ") || "For you to say"),
   };
   return html`
-    <div class="pair">
+    <div class="pair top-aligned">
       <${Card} title="What was read">
         <${Matching} matching=${summary.matching} />
         <${Warnings}

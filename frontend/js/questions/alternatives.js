@@ -9,9 +9,9 @@ import { Folded } from "../ui/page.js";
 import { ModelFields, SplitFields } from "./pipeline.js";
 
 const GENERATORS = [
-  ["factor", "Keep the pilot's correlations (factor)"],
-  ["multiplier", "The published method (multiplier)"],
-  ["linkage", "Keep linkage between SNPs"],
+  ["factor", "Correlated (factor)"],
+  ["multiplier", "As published (multiplier)"],
+  ["linkage", "Linked SNPs"],
   ["independent", "As if uncorrelated"],
 ];
 

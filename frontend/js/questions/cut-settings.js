@@ -70,7 +70,7 @@ export function CutSettings({ pooled }) {
         help="Three groups need two cuts."
         options=${[
           [2, "Two: low and high"],
-          [3, "Three: low, middle and high"],
+          [3, "Three: low, middle, high"],
         ]}
         set=${(groups) => patch({ groups, upper_cut: undefined })}
       />

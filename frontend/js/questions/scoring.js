@@ -14,8 +14,8 @@ import { Horizon } from "./validation.js";
 
 const SCALES = [
   ["check", "Stop and tell me"],
-  ["standardise", "Rescale each gene to the signature's"],
-  ["keep", "Use the values as they are"],
+  ["standardise", "Rescale each gene"],
+  ["keep", "Keep the values"],
 ];
 
 function parseSignature(text) {
@@ -53,7 +53,9 @@ export function ScoringForm() {
       <//>
     <//>
     <${Card} title="The new cohort">
-      <${Scope} name="dataset"><${DatasetFields} summary=${summary} outcome="optional" /><//>
+      <${Scope} name="dataset">
+        <${DatasetFields} summary=${summary} outcome="optional" logged=${signature?.log2} />
+      <//>
     <//>
     <${Card} title="The test">
       <${Row}>

@@ -17,10 +17,10 @@ export const Horizon = () => html`
     name="censored"
     label="Patients last seen before then"
     options=${[
-      ["weight", "Allow for them (recommended)"],
+      ["weight", "Allow for them"],
       ["drop", "Leave them out"],
     ]}
-    help="Allowing for them weights the others by their chance of being followed that long."
+    help="Leaving them out, as the published method does, can bias the accuracy."
   />
 `;
 
