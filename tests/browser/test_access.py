@@ -76,7 +76,7 @@ def test_an_owner_shares_a_project_and_sees_who_did_what(visit, institute, tmp_p
     bob.text("you must be a member").wait_for()
 
     ann.page.reload()
-    ann.page.get_by_role("row", name="bob Viewed or downloaded").first.wait_for()
+    ann.page.get_by_role("row", name="bob Looked at").first.wait_for()
     ann.page.get_by_role("row", name="ann Ran a job").wait_for()
     ann.button("New token").click()
     ann.fill({"Name": "LIMS"})

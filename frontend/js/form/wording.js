@@ -32,7 +32,7 @@ export function plain(message) {
   const named = message.replace(NAMES, (text, name) => (name ? `“${LABELS[name]}”` : text));
   const text = named
     .replace(/^Input should/, "This should")
-    .replace("Set log2 to true", "Tick “Analyse the logarithms”");
+    .replace("Set log2 to true", "Tick log2 in the form");
   // A whole sentence that starts in lower case starts with a file's or a column's name.
   return /^[a-z]+ .*[^.]$/.test(text) ? capital(text) : text;
 }

@@ -6,7 +6,8 @@ import { ListCard } from "./list.js";
 const DEEDS = {
   "dataset.upload": "Uploaded a dataset",
   "dataset.delete": "Deleted a dataset",
-  download: "Viewed or downloaded",
+  view: "Looked at data or a result",
+  download: "Downloaded",
   "job.run": "Ran a job",
   "job.cancel": "Cancelled a job",
   "job.delete": "Deleted a job",
