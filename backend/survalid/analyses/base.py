@@ -84,6 +84,10 @@ class Analysis(ABC, Generic[S, R]):
     def estimate(self) -> float:
         """The whole job's cost in seconds of one core. It does not need `prepare`."""
 
+    def revised_estimate(self, done: Sequence[Chunk]) -> float:
+        """The same, knowing the earlier rounds. It only steers the progress bar."""
+        return self.estimate()
+
     def outlook(self) -> dict[str, float]:
         """Figures that a form shows before the job starts, such as `events`. It must be quick."""
         return {}

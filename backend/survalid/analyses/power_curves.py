@@ -73,7 +73,7 @@ def expected_studies(plan: Search | Fixed, guess: float) -> dict[int, int]:
     """Roughly the studies at each size that a plan will have run by its end."""
     if isinstance(plan, Fixed):
         return plan.next_round({})
-    studies = plan.studies() + 600 if guess < 1.5 * plan.high else 400
+    studies = plan.studies() + 1000 if guess < 1.5 * plan.high else 400
     return {round(min(max(guess, plan.low), plan.high)): studies}
 
 

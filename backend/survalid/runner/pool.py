@@ -16,17 +16,19 @@ def drive(
 ) -> R:
     """Run every round of `analysis`, by default on all cores."""
     done: list[Chunk] = []
-    estimate, planned, finished = analysis.estimate(), 0.0, 0.0
+    planned = finished = shown = 0.0
     pool = ThreadPoolExecutor(workers or os.cpu_count())
     try:
         with single_threaded_blas():
             analysis.prepare()
             while tasks := analysis.plan(done):
                 planned += sum(task.seconds for task in tasks)
+                estimate = analysis.revised_estimate(done)
                 for task, output in zip(tasks, pool.map(analysis.run, tasks), strict=True):
                     done.append(Chunk(task, output))
                     finished += task.seconds
-                    on_progress(progress(finished, planned, estimate))
+                    shown = max(shown, progress(finished, planned, estimate))
+                    on_progress(shown)
             result = analysis.combine(done)
     finally:
         # An error or Ctrl-C must not wait for the rest of the round.

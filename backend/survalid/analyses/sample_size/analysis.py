@@ -82,7 +82,14 @@ class SampleSize(Analysis[SampleSizeSpec, SampleSizeResult]):
         return outlook_of(self.spec, self.shares[0])
 
     def estimate(self) -> float:
-        work = [(design, self._plan(i), self._guess(i)) for i, design in enumerate(self.designs)]
+        return self.revised_estimate([])
+
+    def revised_estimate(self, done: Sequence[Chunk]) -> float:
+        tracks = self._tracks(done, halves=False)
+        work = [
+            (design, track.plan, math.exp(track.curve.crossing) if track.curve else self._guess(i))
+            for i, (design, track) in enumerate(zip(self.designs, tracks.values(), strict=False))
+        ]
         main, plan, guess = work[0]
         studies = [(d, expected_studies(plan, guess)) for d, plan, guess in work]
         if self.halves and (isinstance(plan, Fixed) or guess < plan.high):
