@@ -119,7 +119,7 @@ within 0.02 of 0.5, and its 95% interval cover 0.5 in at least 90% of studies.
 
 {table([*design, "Rejected", "Concordance", "Covers 0.5", "AUC", "Covers 0.5"], plain)}
 
-The consensus as published shows its leak: its concordance is far above 0.5, although its
+The consensus as published shows its leak: its concordance is above 0.5, although its
 permutation p holds. Next, age and stage drive both survival and the genes, which add nothing.
 
 {table([*design, "Added value rejected", "Mean gain"], adjusted)}

@@ -136,6 +136,12 @@ def test_the_consensus_is_what_passes_in_every_inner_fold():
     assert sorted(data.fit(Consensus(0.1, 100, inner_folds=4))[0]) == common.tolist()
 
 
+def test_forward_selection_that_runs_to_a_perfect_fit_still_gives_a_model():
+    genes, coefficients, _ = study(11, 80, 400, effects=()).fit(Forward(1.0, 0.05, 100))
+    assert len(genes) > 10
+    assert coefficients.all()
+
+
 def test_a_model_has_fewer_terms_than_events():
     data = study(9, 24, 60)
     assert len(data.fit(Consensus(1.0, 100))[0]) == data.event.sum() - 1

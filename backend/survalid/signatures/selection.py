@@ -20,11 +20,20 @@ from survalid.signatures.screens import (
 )
 from survalid.signatures.splits import Splits
 from survalid.signatures.training_set import Fitted, Model, TrainingSet
+from survalid.survival.cox import FAILED
 
 
 def room(most: int, events: int, covariates: int) -> int:
     """How many features a Cox model may hold: in all, fewer terms than it has events."""
     return max(1, min(most, events - covariates - 1))
+
+
+def leading(part: TrainingSet, ranked: Ints) -> Fitted:
+    """The Cox model of as many of the `ranked` features as can be fitted. Enough of them will order
+    the events perfectly, and then even Firth's fit may fail."""
+    while (fitted := part.cox(ranked)).status == FAILED and len(ranked) > 1:
+        ranked = ranked[: len(ranked) * 9 // 10]
+    return fitted
 
 
 @dataclass(frozen=True)
@@ -120,7 +129,7 @@ class Forward(Model):
                 break
             chosen, waiting = np.append(chosen, best), waiting[waiting != best[0]]
             base = base.plus(part.columns(best))
-        return part.cox(chosen)
+        return leading(part, chosen)
 
     def seconds_each(self, patients: int, features: int) -> float:
         screened = self.screen_alpha * features
@@ -147,7 +156,7 @@ class Consensus(Model):
         inner = [part.inner(self.inner_folds) for part in parts]
         first = scans([own[0] for own in inner], self.test)
         return [
-            part.cox(self._common(scan, own[1:], part.events))
+            leading(part, self._common(scan, own[1:], part.events))
             for part, own, scan in zip(parts, inner, first, strict=True)
         ]
 
@@ -158,7 +167,7 @@ class Consensus(Model):
         common = self._common(
             scans(parts[:1], self.test)[0], parts[1:], min(part.events for part in parts)
         )
-        return [part.cox(common) for part in parts]
+        return [leading(part, common) for part in parts]
 
     def _common(self, first: Scan, others: Sequence[TrainingSet], events: int) -> Ints:
         """Ranked by their weakest showing. Only the survivors so far need testing in each fold."""
