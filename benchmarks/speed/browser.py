@@ -20,9 +20,9 @@ QUESTIONS = [
 ]
 
 # Timed inside the page, frame by frame, since Playwright's own waits poll too slowly. It clicks an
-# element or types into it, and gives the seconds until each selector shows other text than before.
+# element or types into it, and gives the seconds until each selector shows something new.
 STOPWATCH = """async (element, [typed, selectors]) => {
-    const shown = (selector) => document.querySelector(selector)?.textContent;
+    const shown = (selector) => document.querySelector(selector)?.innerHTML;
     const before = selectors.map(shown);
     const start = performance.now();
     if (typed === null) element.click();
@@ -92,7 +92,7 @@ def genome(user, files):
     repeat("Scan table: search", user.field("Search markers"), FIRST_ROW, searches[1:])
     opened = times["Scan table: open a gene, to its figure"] = []
     for row in range(3):
-        opened.append(timed(user.page.locator("tbody a").nth(row), ["h1", ".drawing.drawn"])[-1])
+        opened.append(timed(user.page.locator("tbody a").nth(row), RESULT)[-1])
         user.settle()
         user.page.go_back()
         user.field("Search markers").wait_for()

@@ -80,6 +80,16 @@ def test_choosing_another_time_takes_its_own_status_and_unit(user, save):
     expect(user.field("Unit of time").locator(":checked")).to_have_text("days")
 
 
+def test_follow_up_comes_from_dates_once_their_order_is_told(user, save):
+    lines = [f"P{i},01/01/2020,0{i % 9 + 1}/0{i % 7 + 2}/2021,{i % 2},{i}" for i in range(1, 41)]
+    user.open("/new/validation")
+    user.upload(save("dates.csv", ["id,diagnosis_date,last_follow_up_date,status,G1", *lines]))
+    expect(user.field("Order of dates")).to_have_attribute("aria-invalid", "true")
+    user.select("Order of dates", "Day first")
+    user.text("20 events among 40 patients").wait_for()
+    expect(user.field("Unit of time").locator(":checked")).to_have_text("days")
+
+
 def test_a_filter_and_the_offer_of_log2_reach_the_job(user, server, save):
     counts = np.random.default_rng(2).lognormal(5, 2, 41).round()
     more = lambda i: int(i % 4 > 0), lambda i: counts[i], lambda i: "III" if i % 5 else "I"
