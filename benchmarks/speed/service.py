@@ -98,5 +98,6 @@ give the same numbers. The API, Postgres and Redis share the machine's cores wit
 {table(["Run by", "Seconds", "Compared"], rows)}
 
 A one-core worker's peak resident memory is {under(peak + supervising, 500, " MB")}: {peak:.0f} MB
-for the process that computes, and {supervising:.0f} MB more for its supervisor and chores.
+for the process that computes, and {supervising:.0f} MB more for its supervisor and chores (their
+proportional share, so pages that they have in common with it count more than once).
 """

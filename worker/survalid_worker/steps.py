@@ -116,7 +116,8 @@ class Stepper:
             return
         done = queue.finished_chunks(db, lease.job_id)
         if tasks := analysis.plan(done):
-            queue.add_round(db, lease, time.monotonic() - start, tasks)
+            estimate = float(analysis.revised_estimate(done))
+            queue.add_round(db, lease, time.monotonic() - start, tasks, estimate)
             if len(tasks) > 1:
                 self._wake()
         else:

@@ -101,7 +101,10 @@ def _settling(
         session.execute(update(User).filter_by(id=job.user_id).values(served=served))
 
 
-def add_round(db: Database, lease: Lease, seconds: float, tasks: Sequence[Task]) -> None:
+def add_round(
+    db: Database, lease: Lease, seconds: float, tasks: Sequence[Task], estimate: float | None = None
+) -> None:
+    """Queue a round of chunks, with the whole job's cost if that is now better known."""
     steps = [
         {"job_id": lease.job_id, "position": position, "task": task.model_dump(mode="json")}
         for position, task in enumerate(tasks, lease.position + 1)
@@ -109,6 +112,8 @@ def add_round(db: Database, lease: Lease, seconds: float, tasks: Sequence[Task])
     with _settling(db, lease, seconds, state="done") as (session, job):
         session.execute(insert(Step), steps)
         job.planned_seconds += sum(task.seconds for task in tasks)
+        job.estimate = estimate or job.estimate
+        job.handicap = fairness.handicap(job.estimate)
 
 
 def add_output(db: Database, lease: Lease, seconds: float, output: Output) -> bool:
