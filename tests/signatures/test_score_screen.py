@@ -95,15 +95,6 @@ def test_the_first_of_equal_genes_wins_and_constants_are_never_picked():
     assert chosen.tolist() == [[[1, 2, -1]]]
 
 
-def test_only_eligible_genes_are_picked():
-    x, time, event = awkward_cohort(1)
-    outcome = sort_outcome(time, event)
-    eligible = np.random.default_rng(1).random((1, 1, len(x))) < 0.1
-    chosen = top_by_score(standardise(x), whole(outcome), outcome.order[None], 5, eligible)
-    scores = np.where(eligible[0, 0], plain_scores(x, time, event), -1)
-    assert chosen[0, 0].tolist() == np.argsort(-scores)[:5].tolist()
-
-
 COHORTS = [
     "beer2002/expression",
     "seqc_neuroblastoma/expression",

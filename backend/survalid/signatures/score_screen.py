@@ -10,35 +10,29 @@ from survalid.signatures.score_bound import score_bounds
 from survalid.signatures.splits import Splits
 
 TIE = 1e-9
-LANES = 32  # features scored at once
+LANES = 16  # features scored at once
 FOLDS_AT_ONCE = 16
 _ROWS = 120  # of one matrix product: enough to pay for packing the tile
 _BOUNDS = 8_000_000  # held at once
-_ALL = np.zeros((0, 0, 0), np.bool_)
 
 
-def top_by_score(
-    features: Features, splits: Splits, orders: Ints, m: int, eligible: Bools | None = None
-) -> Ints:
+def top_by_score(features: Features, splits: Splits, orders: Ints, m: int) -> Ints:
     """Orders x folds x m features, best first; the first feature wins a tie.
 
     A feature that does not vary among a fold's patients at risk is never chosen, so -1 may pad
-    the list. `eligible`, orders x folds x features, restricts the choice.
+    the list.
     """
     parts = []
     for first in range(0, splits.folds, FOLDS_AT_ONCE):
         last = first + FOLDS_AT_ONCE
         part = splits if splits.folds <= FOLDS_AT_ONCE else splits.part(first, last)
-        allowed = _ALL if eligible is None else np.ascontiguousarray(eligible[:, first:last])
         batch = max(1, min(_ROWS, _BOUNDS // features.energy.size) // part.folds)
-        parts.append(_screen(features, part, orders, m, allowed, batch))
+        parts.append(_screen(features, part, orders, m, batch))
     return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
 
 
 @kernel
-def _screen(
-    features: Features, splits: Splits, orders: Ints, m: int, eligible: Bools, batch: int
-) -> Ints:
+def _screen(features: Features, splits: Splits, orders: Ints, m: int, batch: int) -> Ints:
     count, folds, tiles = len(orders), splits.folds, len(features.high)
     null, selected = null_models(splits), np.full((count, folds, m), -1)
     seen = np.zeros(tiles * WIDTH, np.bool_)
@@ -49,9 +43,8 @@ def _screen(
         bounds = storage[: tiles * rows * WIDTH].reshape((tiles, rows, WIDTH))
         score_bounds(features, splits.fold, null, some, bounds)
         for b in range(len(some)):
-            allowed = eligible[start + b : start + b + 1]
             own = selected[start + b]
-            _choose(features, splits.fold, null, some[b], bounds, b * folds, allowed, seen, own)
+            _choose(features, splits.fold, null, some[b], bounds, b * folds, seen, own)
     return selected
 
 
@@ -63,7 +56,6 @@ def _choose(
     order: Ints,
     bounds: Floats32,
     row: int,
-    eligible: Bools,
     seen: Bools,
     selected: Ints,
 ) -> None:
@@ -80,7 +72,7 @@ def _choose(
     # The first pass takes each fold's highest bounds, whose scores let the second skip the rest.
     for seeding in (True, False):
         for k in range(folds):
-            floor = _mth_largest(highest[k], 2 * m) if seeding else scores[k, m - 1] - TIE
+            floor = _mth_largest(highest[k], m) if seeding else scores[k, m - 1] - TIE
             for w in range(WIDTH):
                 if highest[k, w] < floor:
                     continue
@@ -91,10 +83,10 @@ def _choose(
                     seen[j], queue[waiting] = True, j
                     waiting += 1
                     if waiting == LANES:
-                        _admit(features, fold, null, order, queue, eligible, scores, selected)
+                        _admit(features, fold, null, order, queue, scores, selected)
                         floor, waiting = max(floor, scores[k, m - 1] - TIE), 0
         if waiting:
-            _admit(features, fold, null, order, queue[:waiting], eligible, scores, selected)
+            _admit(features, fold, null, order, queue[:waiting], scores, selected)
             waiting = 0
 
 
@@ -118,7 +110,6 @@ def _admit(
     null: NullModels,
     order: Ints,
     chosen: Ints,
-    eligible: Bools,
     scores: Floats,
     selected: Ints,
 ) -> None:
@@ -127,7 +118,7 @@ def _admit(
     folds, m = selected.shape
     for k in range(folds):
         for c in range(len(chosen)):
-            if v[k, c] == 0.0 or (len(eligible) and not eligible[0, k, chosen[c]]):
+            if v[k, c] == 0.0:
                 continue
             score, a = u[k, c] * u[k, c] / v[k, c], m
             while a and (

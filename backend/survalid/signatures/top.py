@@ -1,6 +1,5 @@
 """The paper's model: the m features that screen best, in one multivariable Cox fit."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,17 +15,16 @@ from survalid.survival.cox import fit, linear_predictor
 
 @dataclass(frozen=True)
 class Top:
-    """`screen(features, splits, orders, m)` gives orders x folds x m features, best first."""
+    """With the score screen and no covariates, it learns all orders and folds in one batch."""
 
     m: int
-    screen: Callable[[Features, Splits, Ints, int], Ints] = top_by_score
 
     @property
     def least_events(self) -> int:
         return max(self.m + 1, 3)
 
     def learn(self, features: Features, splits: Splits, orders: Ints) -> Fits:
-        selected = self.screen(features, splits, orders, min(self.m, features.size))
+        selected = top_by_score(features, splits, orders, min(self.m, features.size))
         return fit_selected(features, splits, orders, selected)
 
     def seconds(self, patients: int, features: int, folds: int) -> float:

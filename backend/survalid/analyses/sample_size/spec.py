@@ -25,7 +25,7 @@ class Synthetic(Strict):
 
 
 class Unnamed(Strict):
-    """Prognostic genes that are not known yet, drawn afresh for each simulated cohort."""
+    """Prognostic genes that are not known yet, drawn afresh for each simulated study."""
 
     genes: int = Field(ge=1, le=MOST_EFFECTS, description="How many genes are prognostic.")
     hazard_ratio: HazardRatio = Field(description="The hazard ratio of each.")

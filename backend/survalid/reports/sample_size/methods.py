@@ -77,7 +77,7 @@ def _effects(result: SampleSizeResult) -> str:
     spec = result.spec
     if spec.unnamed:
         return (
-            f"In each cohort, {count(spec.unnamed.genes, 'feature')} drawn at random had a hazard "
+            f"In each study, {count(spec.unnamed.genes, 'feature')} drawn at random had a hazard "
             f"ratio of {spec.unnamed.hazard_ratio:g} per {per(spec)}."
         )
     ratios = [f"{ratio(math.exp(effect.used))} for {effect.feature}" for effect in result.effects]
