@@ -12,7 +12,12 @@ _EVENTS_PER_TERM = 5
 
 def job_warnings(cohorts: list[Gathered], pooled: list[PooledRow]) -> list[str]:
     """Cautions about the job as a whole."""
-    warnings = []
+    warnings, rules = [], cohorts[0].part.design.rules
+    if rules.groups == 3 and not rules.fixed:
+        warnings.append(
+            "With three groups the p-value holds, but the corrected intervals can miss more often "
+            "than they should, above all when one cut would have been enough."
+        )
     for each in cohorts:
         part, found = each.part, each.found
         where = "" if part.name is None else f"{part.name}: "
