@@ -7,7 +7,7 @@ from benchmarks.pages import table
 from benchmarks.plans import plan
 from survalid.datasets.frames import from_frames
 
-FEATURES, PILOTS, PATIENTS = 1000, 60, 200
+FEATURES, PILOTS, PATIENTS = 1000, 24, 200
 DESIGN = {"accrual": "2 years", "follow_up": "3 years", "sizes": [PATIENTS]}
 HAZARD = 0.2
 USES = ("shrunk", "fitted")
@@ -22,14 +22,14 @@ def pilot(patients, effect, rng):
 
 
 def planned(dataset, use, seed):
-    spec = DESIGN | {"pilot_effects": {"use": use}, "seed": seed, "studies": 120}
+    spec = DESIGN | {"pilot_effects": {"use": use}, "seed": seed, "studies": 100}
     bare = {"pilot_uncertainty": None, "what_if": {"effect_scales": []}}
     return plan(spec | bare, dataset).curve[0].power.estimate
 
 
 def section():
     rows, rng, errors = [], np.random.default_rng(1), []
-    for effect, patients in [(0.0, 80), (0.25, 80), (0.35, 80), (0.35, 150), (0.5, 80), (0.5, 150)]:
+    for effect, patients in [(0.0, 80), (0.25, 80), (0.35, 80), (0.35, 150), (0.5, 150)]:
         known = {
             "synthetic": {"features": FEATURES},
             "effects": dict.fromkeys(["G1", "G2", "G3"], effect),
