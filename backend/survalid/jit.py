@@ -33,7 +33,8 @@ def _compile(function: F, fastmath: bool | set[str]) -> F:
     config: Any = numba.config
     previous, config.CACHE_DIR = config.CACHE_DIR, str(Path(root, "kernels", _digest(function)))
     try:
-        compiled = numba.njit(
+        # Kernels are never passed as C callbacks. numba's stubs omit that option.
+        compiled = numba.njit(  # type: ignore[call-overload]
             nogil=True, cache=True, error_model="numpy", fastmath=fastmath, no_cfunc_wrapper=True
         )(function)
     finally:
