@@ -14,7 +14,7 @@ from survalid.cutpoints.scan import Source, family_maxima, permute_block
 from survalid.cutpoints.search import Search, maximal_z
 from survalid.cutpoints.shuffles import restricted, shuffles
 from survalid.survival.cox import cox, likelihood
-from survalid.survival.logrank import logrank_chi_square
+from tests.survival.groups import logrank_chi_square
 
 
 def cohort(seed, n=45, *, strata=1, covariates=0, **rules):

@@ -10,10 +10,11 @@ from lifelines.utils import concordance_index
 
 from survalid.survival.cox import cox, likelihood
 from survalid.survival.kaplan_meier import kaplan_meier
-from survalid.survival.logrank import logrank_chi_square, logrank_z
+from survalid.survival.logrank import logrank_z
 from survalid.survival.numerics import exp
 from survalid.survival.outcome import sort_outcome
 from survalid.survival.pairs import agreement, concordance_pairs
+from tests.survival.groups import logrank_chi_square
 
 # Unsorted, with two events tied at time 0 and a censoring tied with an event.
 TIME = np.array([2.0, 0, 5, 0, 2])

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from survalid.arrays import Floats, Ints
+from survalid.arrays import Floats
 from survalid.jit import kernel
-from survalid.survival.outcome import Outcome, RiskSets, later_sums
+from survalid.survival.outcome import RiskSets, later_sums
 
 
 @kernel
@@ -40,13 +40,3 @@ def logrank_z(x: Floats, sets: RiskSets) -> float:
     """
     excess, variance = logrank_terms(x, x, sets)
     return excess / math.sqrt(variance) if variance > 1e-12 else 0.0
-
-
-def logrank_chi_square(group: Ints, outcome: Outcome) -> float:
-    """The test of k groups, in the caller's order, on k - 1 degrees of freedom."""
-    members = [(group[outcome.order] == g).astype(np.float64) for g in np.unique(group)[1:]]
-    if not members:
-        return 0.0
-    terms = np.array([[logrank_terms(x, y, outcome.sets) for y in members] for x in members])
-    excess = terms[:, 0, 0]
-    return float(excess @ np.linalg.pinv(terms[:, :, 1], rcond=1e-10, hermitian=True) @ excess)
