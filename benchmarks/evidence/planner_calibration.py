@@ -1,5 +1,7 @@
 """Does a plan made from a small pilot predict the power of real patients from the same cohort?"""
 
+from concurrent.futures import ProcessPoolExecutor
+
 import numpy as np
 
 from benchmarks.cohorts import frames
@@ -14,7 +16,8 @@ from survalid.planning.track import Fixed, Track
 from survalid.signatures.features import empty_tiles
 
 COHORTS = ["rosenwald2002", "scanb_gse96058", "lenz2008_rchop", "nki_vandevijver"]
-PATIENTS, TRIPLES, STUDIES = 150, 24, 400
+LEVELS = [0.5, 0.8]
+PATIENTS, TRIPLES, STUDIES = 150, 16, 400
 DESIGN = {
     "baseline": {"median": "4 years"},
     "accrual": "2 years",
@@ -58,31 +61,24 @@ class RealPatients:
         return Track(Fixed([], 0), self.design.level, tables).trials[PATIENTS].estimate
 
 
-def cases(name):
-    """For each level, rows of (real power, planned, its range's ends, multiplier's, pilot size)."""
-    expression = frames(name)[0]
-    real, rng = RealPatients(expression.to_numpy().T), np.random.default_rng(COHORTS.index(name))
-    for level in (0.5, 0.8):
-        effect, rows = real.effect_for(level), []
-        for size in [50, 120] * (TRIPLES // 2):
-            pilot = expression.iloc[rng.choice(len(expression), size, replace=False)]
-            genes = rng.choice(np.flatnonzero(pilot.nunique() > 1), 3, replace=False)
-            seed, dataset = int(rng.integers(2**31)), from_frames(pilot)
-            spec = DESIGN | {"seed": seed, "effects": dict.fromkeys(pilot.columns[genes], effect)}
-            point = plan(spec, dataset).curve[0]
-            papers = {"generator": "multiplier", "pilot_uncertainty": None, "studies": STUDIES // 2}
-            rows.append(
-                [
-                    real.power(genes, effect, seed),
-                    point.power.estimate,
-                    point.pilot_range.low,
-                    point.pilot_range.high,
-                    plan(spec | papers, dataset).curve[0].power.estimate,
-                    size,
-                ]
-            )
-        print(name, level, effect, np.round(rows, 3).tolist(), flush=True)
-        yield np.array(rows)
+def cases(name, level):
+    """Rows of (real power, planned, its range's ends, the multiplier's, the pilot's size)."""
+    single_threaded_blas()
+    expression, rows = frames(name)[0], []
+    real = RealPatients(expression.to_numpy().T)
+    rng = np.random.default_rng([COHORTS.index(name), LEVELS.index(level), 2])
+    effect = real.effect_for(level)
+    for size in [50, 120] * (TRIPLES // 2):
+        pilot = expression.iloc[rng.choice(len(expression), size, replace=False)]
+        genes = rng.choice(np.flatnonzero(pilot.nunique() > 1), 3, replace=False)
+        seed, dataset = int(rng.integers(2**31)), from_frames(pilot)
+        spec = DESIGN | {"seed": seed, "effects": dict.fromkeys(pilot.columns[genes], effect)}
+        point = plan(spec, dataset).curve[0]
+        papers = {"generator": "multiplier", "pilot_uncertainty": None, "studies": STUDIES // 4}
+        multiplier = plan(spec | papers, dataset).curve[0].power.estimate
+        planned = point.power.estimate, point.pilot_range.low, point.pilot_range.high
+        rows.append([real.power(genes, effect, seed), *planned, multiplier, size])
+    return np.array(rows)
 
 
 def summary(label, rows):
@@ -101,8 +97,9 @@ def summary(label, rows):
 
 
 def section():
-    with single_threaded_blas():
-        found = {name: list(cases(name)) for name in COHORTS}
+    with ProcessPoolExecutor() as pool:
+        started = {name: [pool.submit(cases, name, level) for level in LEVELS] for name in COHORTS}
+        found = {name: [each.result() for each in levels] for name, levels in started.items()}
     everything = np.vstack([rows for levels in found.values() for rows in levels])
     rows = [summary(name, rows) for name, levels in found.items() for rows in levels]
     rows += [summary(f"{name}, both", np.vstack(levels)) for name, levels in found.items()]
@@ -118,6 +115,9 @@ own patients with simulated outcomes. The plan sees only a pilot of 50 or 120 of
 default generator with {STUDIES} studies. Errors are planned less real, and the RMS includes about
 0.035 of simulation error. The targets are a mean error within 0.05 on each cohort, coverage of
 72% to 92% overall, and if possible an RMS under 0.10.
+
+The range includes a [constant](methods/planning.md#the-pilot-range) that was fitted to 192 other
+cases. These cases are new, but their cohorts are the same four.
 
 {table([*header, "Its width", "`multiplier` error"], rows)}
 """

@@ -157,8 +157,8 @@ power is far below that of normal genes with the same coefficients.
 
 The paper's myeloma pilot is not available. This is its design on a synthetic pilot of 50 patients
 and {SNPS:,} SNPs, with the effects on three unlinked common SNPs and censoring on U(5, 7) years.
-The paper does not give the hazard's unit. Effects this large validate at almost any of its sizes,
-so its low powers must come from something that it does not report, such as rare alleles.
+The paper does not give the hazard's unit. Our power is like its own at N = 100 and higher from 200
+on; that depends on its allele frequencies and its number of SNPs, neither of which it reports.
 
 {genotype_table()}
 """

@@ -43,6 +43,11 @@ class Curve:
         power: Floats = self.alpha + (1 - self.alpha) * ndtr(probit)
         return power
 
+    def steepness(self) -> float:
+        """The rise of `angle(power)` for a unit of log x, at the crossing."""
+        below, above = (angle(self.power(math.exp(self.crossing), step)) for step in (0.01, -0.01))
+        return float(above - below) / 0.02
+
     def margin(self) -> float:
         """The 95% error in power at the crossing."""
         x = math.exp(self.crossing)

@@ -14,6 +14,9 @@ from scipy.special import stdtrit
 from survalid.arrays import Bools, Ints
 
 LEAST_PATIENTS = 16
+# Times the pilot's size, on the arcsine scale of power. It was fitted by maximum likelihood to the
+# errors of 192 plans on four real cohorts, with pilots of 50 and 120.
+_UNSEEN_VARIANCE, _LARGEST_MEASURED = 3.5, 120
 
 
 def half(event: Bools, rng: np.random.Generator) -> Ints:
@@ -34,6 +37,15 @@ class Spread:
     def reach(self, probability: float) -> float:
         """How far above the answer the truth stays with this probability."""
         return self.sd * float(stdtrit(self.halves - 1, probability))
+
+    def with_unseen(self, patients: int, per_angle: float = 1.0) -> "Spread":
+        """With the generator's own error. `per_angle` converts from `angle(power)` to this scale.
+
+        A generator misses some of the real correlation in the same way on every half, so their
+        scatter cannot show it.
+        """
+        unseen = math.sqrt(_UNSEEN_VARIANCE / min(patients, _LARGEST_MEASURED))
+        return Spread(math.hypot(self.sd, unseen * per_angle), self.halves)
 
 
 def spread(answers: ArrayLike, simulation_variances: ArrayLike, patients: int) -> Spread:

@@ -126,13 +126,15 @@ def _add_pilot_range(
         for point in result.curve:
             trials = [track.trials[point.n] for track in halves]
             errors = [1 / trial.effective for trial in trials]
-            reach = spread(angle([t.estimate for t in trials]), errors, patients).reach(upper)
+            scatter = spread(angle([trial.estimate for trial in trials]), errors, patients)
+            reach = scatter.with_unseen(patients).reach(upper)
             ends = np.clip(angle(point.power.estimate) + np.array([-reach, reach]), 0, math.pi)
             low, high = np.sin(ends / 2) ** 2
             point.pilot_range = PowerRange(low=low, high=high)
         return
     curves = [track.curve for track in halves if track.curve is not None]
     scatter = spread([each.crossing for each in curves], [each.se**2 for each in curves], patients)
+    scatter = scatter.with_unseen(patients, 1 / main.curve.steepness())
     reach = scatter.reach(upper)
     result.pilot_range = Range(low=main.answer(-reach), high=main.answer(reach))
     result.assured_n = main.answer(scatter.reach(wanted.assurance))
