@@ -24,10 +24,13 @@ def regenerate(package, page, introduction):
 
     A section is a module of `package` whose `section()` returns Markdown under a `##` heading.
     """
-    modules = pkgutil.iter_modules(importlib.import_module(package).__path__)
-    known = [module.name for module in modules if not module.name.startswith("_")]
+
+    def known():
+        modules = pkgutil.iter_modules(importlib.import_module(package).__path__)
+        return [module.name for module in modules if not module.name.startswith("_")]
+
     path = ROOT / "docs" / page
-    for name in sys.argv[1:] or known:
+    for name in sys.argv[1:] or known():
         start = time.monotonic()
         text = importlib.import_module(f"{package}.{name}").section().strip()
         print(f"{text}\n\n[{name}: {time.monotonic() - start:.0f} s]\n", flush=True)
@@ -35,5 +38,7 @@ def regenerate(package, page, introduction):
         with FileLock(path.with_suffix(".lock")):
             sections = dict(SECTION.findall(path.read_text())) if path.exists() else {}
             sections[name] = text
-            kept = [f"<!-- {key} -->\n{sections[key].strip()}" for key in known if key in sections]
+            kept = [
+                f"<!-- {key} -->\n{sections[key].strip()}" for key in known() if key in sections
+            ]
             path.write_text("\n\n".join([introduction.strip(), *kept]) + "\n")

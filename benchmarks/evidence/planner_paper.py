@@ -138,6 +138,9 @@ ratio; ours are stratified and screen by the score.
 
 {power}
 
+The one clear disagreement is leave-one-out with three genes and 15% censoring, where the paper's
+0.92 is also far from its own 0.46 at 30%.
+
 True genes selected:
 
 {selected}
@@ -147,7 +150,9 @@ True genes selected:
 The paper does not name its three genes, so its own rows cannot be repeated. The pilot rows give
 its coefficients to `L34838_at`, `K03195_at` and `U33017_at`. The first has a long upper tail
 (skewness 4.5), so a protective effect of −1.157 per SD separates only a few patients, and the
-power is far below that of normal genes with the same coefficients.
+power is far below that of normal genes with the same coefficients. With normal genes the paper's
+10-fold figures are matched, but hold-out and fewer folds do better than in its Table 4, and 5-fold
+best of all.
 
 {third}
 
@@ -158,7 +163,7 @@ power is far below that of normal genes with the same coefficients.
 The paper's myeloma pilot is not available. This is its design on a synthetic pilot of 50 patients
 and {SNPS:,} SNPs, with the effects on three unlinked common SNPs and censoring on U(5, 7) years.
 The paper does not give the hazard's unit. Our power is like its own at N = 100 and higher from 200
-on; that depends on its allele frequencies and its number of SNPs, neither of which it reports.
+on; that depends on the allele frequencies of its 500,000 SNPs, which it does not report.
 
 {genotype_table()}
 """

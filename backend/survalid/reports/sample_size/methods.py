@@ -42,7 +42,8 @@ def methods(result: SampleSizeResult) -> str:
         spread
         and (result.pilot_range is not None or any(p.pilot_range for p in result.curve))
         and f"Uncertainty from the pilot was assessed by planning again on {spread.subsamples} "
-        "subsamples of its patients, drawn without replacement"
+        "subsamples of its patients, drawn without replacement, with an allowance for the "
+        "generator's own error as measured on real cohorts"
         + (
             f"; the {setting(spread.level)} range was "
             f"{design.patients_range(result.pilot_range, spec.max_n)} patients."
