@@ -44,15 +44,16 @@ def section():
     beer = frames("beer2002")[0].iloc[:, :4966]
     pilot = from_frames(beer)
 
-    def directly(studies, clock=time.perf_counter):
+    def directly(studies, clock=time.perf_counter, workers=1):
         start = clock()
-        result = drive(open_plan(PLAN | {"studies": studies}, pilot), workers=1)
+        result = drive(open_plan(PLAN | {"studies": studies}, pilot), workers=workers)
         return clock() - start, result.model_dump(mode="json")["curve"]
 
     directly(100)
     few, more = (directly(count, time.process_time)[0] for count in (200, 1000))
     studies = int(round(200 + 800 * (JOB_SECONDS - few) / (more - few), -2))
     direct, curve = directly(studies)
+    threaded = directly(studies, workers=2)[0]
 
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -60,7 +61,8 @@ def section():
 
         def timed(client):
             dataset = {"id": upload(client, {"features": folder / "pilot.tsv"})}
-            run_job(client, PLAN | {"dataset": dataset, "studies": 400})  # Loads the kernels.
+            # Long enough for every worker to have started and loaded its kernels.
+            run_job(client, PLAN | {"dataset": dataset, "studies": 3000})
             seconds, result = run_job(client, PLAN | {"dataset": dataset, "studies": studies})
             assert result["curve"] == curve
             return seconds
@@ -84,6 +86,7 @@ def section():
 
     rows = [
         ["Python, one thread, no service", f"{direct:.1f}", ""],
+        ["Python, two threads", f"{threaded:.1f}", f"{against(direct / threaded, 1.7)} one thread"],
         ["Laptop server (SQLite), one thread", f"{embedded:.1f}", added(embedded)],
         ["Postgres and Redis, one worker", f"{one:.1f}", added(one)],
         ["Postgres and Redis, two workers", f"{two:.1f}", f"{against(one / two, 1.7)} one worker"],
@@ -92,7 +95,7 @@ def section():
 ## The service
 
 Power from {studies:,} studies at 172 × 4,966, sized to take about {JOB_SECONDS} seconds. Each row
-is one run, from submitting the job to holding its result, with its progress stream open. All four
+is one run, from submitting the job to holding its result, with its progress stream open. All
 give the same numbers. The API, Postgres and Redis share the machine's cores with the workers.
 
 {table(["Run by", "Seconds", "Compared"], rows)}
