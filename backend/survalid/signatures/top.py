@@ -25,23 +25,19 @@ class Top:
 
     def learn(self, features: Features, splits: Splits, orders: Ints) -> Fits:
         selected = top_by_score(features, splits, orders, min(self.m, features.size))
-        return fit_selected(features, splits, orders, selected)
+        risk, coefficients, status = _fit_all(features, splits, orders, selected)
+        return Fits(risk, selected, coefficients, status)
 
     def seconds(self, patients: int, features: int, folds: int) -> float:
         screening = (folds + 4) * (features + 256) * 1.7e-11
         return patients * (screening + folds * (3e-8 + self.m * 1e-8 + self.m**2 * 6e-10))
 
 
-def fit_selected(features: Features, splits: Splits, orders: Ints, selected: Ints) -> Fits:
-    """Fit a Cox model to each order's and fold's `selected` features, which -1 pads."""
-    risk, coefficients, status = _fit_all(features, splits, orders, selected)
-    return Fits(risk, selected, coefficients, status)
-
-
 @kernel
 def _fit_all(
     features: Features, splits: Splits, orders: Ints, selected: Ints
 ) -> tuple[Floats, Floats, Ints]:
+    """Fit a Cox model to each order's and fold's `selected` features, which -1 pads."""
     count, folds, most = selected.shape
     risk = np.zeros((count, folds, orders.shape[1]))
     coefficients, status = np.zeros((count, folds, most)), np.zeros((count, folds), np.int64)

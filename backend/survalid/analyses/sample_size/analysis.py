@@ -128,12 +128,12 @@ class SampleSize(Analysis[SampleSizeSpec, SampleSizeResult]):
             assert population.signal is not None
             return check_signal(population.cohort, population.signal, stream(seed, _CHECK))
         source, n, first, count = (task.args[name] for name in ("source", "n", "first", "count"))
-        designs = [self._design_at(*track) for track in task.args["tracks"]]
         if source >= HALF:
             population, generator = self._half(source)
             designs = [self._design(self.variants[0], population)]
         else:
             generator = self._generator if source == PILOT else self._independent
+            designs = [self._design_at(*track) for track in task.args["tracks"]]
         cohorts = [
             simulate(generator, population.truth, designs, n, (seed, _STUDIES, source, n, cohort))
             for cohort in range(first, first + count)
