@@ -17,6 +17,16 @@ def seconds(work, repeats=3):
     return statistics.median(times)
 
 
+def once(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def show(value):
+    return f"{value:.2f} s" if value >= 0.2 else f"{1000 * value:.0f} ms"
+
+
 def rscript(script, *args):
     """The numbers that an R script prints, run on one core."""
     done = subprocess.run(
