@@ -1,87 +1,128 @@
 """Figures, reports and exports."""
 
 import io
+import sys
 import tempfile
 from functools import partial
+from pathlib import Path
 
+import matplotlib
 from lifelines import KaplanMeierFitter
 from lifelines.plotting import add_at_risk_counts
 from matplotlib.figure import Figure
 
 import survalid
 from benchmarks.pages import table
-from benchmarks.speed._jobs import (
-    FIXED,
-    MARKER,
-    PEER,
-    PLAN,
-    SIGNATURE,
-    Shell,
-    cohort,
-)
-from benchmarks.timing import against, rscript, seconds, show
+from benchmarks.speed._jobs import FIXED, MARKER, PLAN, SCORE, SIGNATURE, Shell, cohort
+from benchmarks.timing import against, once, rscript, seconds, show
 from survalid.reports.export import to_csv, to_xlsx
 from survalid.reports.html import to_html
-from survalid.reports.render import image
+from survalid.reports.render import DPI, IMAGE_FORMATS, image
+
+PEER = Path(__file__).with_suffix(".R")
+# Text as text in SVG, and TrueType in PDF, as in Survalid's figures.
+SAME_FILES = {"svg.fonttype": "none", "pdf.fonttype": 42}
 
 
-def curves_by_lifelines(fits, form):
+def beside(ours, theirs):
+    return f"{show(theirs)}: {against(theirs / ours, 2)}"
+
+
+@matplotlib.rc_context(SAME_FILES)
+def by_matplotlib(form, fits=()):
+    """lifelines' plot of `fits`; with none, empty axes."""
     figure = Figure(figsize=(5.8, 4.8))
     axes = figure.subplots()
     for fit in fits:
         fit.plot_survival_function(ax=axes, show_censors=True)
-    add_at_risk_counts(*fits, ax=axes, fig=figure, rows_to_show=["At risk"])
-    figure.savefig(io.BytesIO(), format=form, dpi=300)
+    if fits:
+        add_at_risk_counts(*fits, ax=axes, fig=figure, rows_to_show=["At risk"])
+    figure.savefig(io.BytesIO(), format=form, dpi=DPI)
+
+
+def curves(shell):
+    floors = {form: seconds(partial(by_matplotlib, form), 9) for form in IMAGE_FORMATS}
+    rows = []
+    for patients in (200, 5000, 50_000):
+        frame = cohort(patients, 10)
+        figure = survalid.view(survalid.run(FIXED, frame)).figure("survival")
+        groups = frame.groupby(frame.G1 > 0)
+        fits = [KaplanMeierFitter().fit(group.os_months, group.status) for _, group in groups]
+        for form in IMAGE_FORMATS:
+            ours = seconds(partial(image, figure, form), 9)
+            lifelines = seconds(partial(by_matplotlib, form, fits), 5)
+            (r,) = rscript(PEER, form, shell.data((patients, 10)))
+            times = [show(ours), show(floors[form]), beside(ours, lifelines), beside(ours, r)]
+            rows.append([f"{patients:,}", form.upper(), *times])
+    return table(["Patients", "Format", "Survalid", "Empty axes", "lifelines", "R survival"], rows)
+
+
+def loading_matplotlib(shell):
+    without, with_it = (
+        seconds(partial(shell.run, sys.executable, "-c", f"import {module}"))
+        for module in ("numpy", "matplotlib.figure")
+    )
+    return show(with_it - without)
 
 
 def report_of(result):
     return to_html(survalid.view(result))
 
 
-def outputs(shell):
+def reports(scans):
+    results = {
+        "A plan": survalid.run(PLAN, cohort(60, 200)),
+        "One marker": survalid.run(MARKER, cohort(200, 200)),
+        "A validation": survalid.run(SIGNATURE, cohort(200, 200)),
+        "Scores of 5,000 patients": survalid.run(SCORE, cohort(5000, 10)),
+        **{f"A scan of {len(scan.markers):,} markers": scan for scan in scans},
+    }
+    rows = [
+        [name, len(survalid.view(result).figures), show(seconds(partial(report_of, result)))]
+        for name, result in results.items()
+    ]
+    return table(["HTML report", "Figures", "Time"], rows)
+
+
+def exports(scans, shell):
     rows = []
-
-    def row(what, work, peer=None, r=None, repeats=3):
-        ours = seconds(work, repeats)
-        peers = [peer and seconds(peer, repeats), r and rscript(PEER, *r)[0]]
-        cells = [f"{show(each)}: {against(each / ours, 2)}" if each else "" for each in peers]
-        rows.append([what, show(ours), *cells])
-
-    for patients, forms in ((200, ("svg", "pdf", "png")), (5000, ("svg",))):
-        frame = cohort(patients, 10)
-        curves = survalid.view(survalid.run(FIXED, frame)).figure("survival")
-        parts = frame.groupby(frame.G1 > 0)
-        fits = [KaplanMeierFitter().fit(part.os_months, part.status) for _, part in parts]
-        for form in forms:
-            row(
-                f"Kaplan-Meier, {patients:,} patients, {form.upper()}",
-                partial(image, curves, form),
-                partial(curves_by_lifelines, fits, form),
-                (form, shell.data((patients, 10))),
-            )
-    plan = survalid.view(survalid.run(PLAN, cohort(60, 200)))
-    row("Power curve, SVG", lambda: image(plan.figure(), "svg"))
-    for what, spec in (("one marker", MARKER), ("a validation", SIGNATURE)):
-        done = survalid.run(spec, cohort(200, 200))
-        row(f"HTML report of {what}", partial(report_of, done))
-    for markers in (2000, 20_000):
-        scan = survalid.run({"kind": "cutpoint", "permutations": 999}, cohort(100, markers))
-        view, repeats = survalid.view(scan), 3 if markers < 5000 else 1
-        of = f"a scan of {markers:,} markers"
-        row(f"HTML report of {of}", partial(report_of, scan), repeats=repeats)
-        row(f"CSV of {of}", partial(to_csv, view.table()), repeats=repeats)
-        row(f"xlsx of {of}", partial(to_xlsx, view), repeats=repeats)
-    return table(["Output", "Survalid", "lifelines", "R survival"], rows)
+    for scan in scans:
+        view, frame = survalid.view(scan), survalid.table(scan)
+        path, size = shell.folder / "scan.csv", f"{len(frame):,} × {frame.shape[1]}"
+        ours = seconds(partial(to_csv, view.table()))
+        pandas = seconds(partial(frame.to_csv, path, index=False))
+        (r,) = rscript(PEER, "csv", path)
+        rows.append([size, "CSV", show(ours), beside(ours, pandas), beside(ours, r)])
+        ours = seconds(partial(to_xlsx, view))
+        pandas = once(partial(frame.to_excel, io.BytesIO(), index=False, engine="xlsxwriter"))
+        rows.append([size, "xlsx", show(ours), beside(ours, pandas), ""])
+    return table(["Rows × columns", "Format", "Survalid", "pandas", "R's write.csv"], rows)
 
 
 def section():
+    spec = {"kind": "cutpoint", "permutations": 999}
+    scans = [survalid.run(spec, cohort(100, markers)) for markers in (2000, 20_000)]
     with tempfile.TemporaryDirectory() as folder:
         shell = Shell(folder)
         return f"""
 ## Figures, reports and exports
 
-Figures are drawn from finished estimates, with bands, censoring marks and numbers at risk. PNG is
-at 300 dots an inch.
+A Kaplan-Meier figure of two groups is drawn from finished estimates, with 95% limits, censoring
+marks and numbers at risk. PDF embeds its fonts, and PNG is at {DPI} dots an inch. Survalid draws
+with matplotlib, so "empty axes", which is matplotlib saving a figure with nothing plotted, shows
+what the library costs before any curve. R draws in C, with lines for the limits where the others
+shade bands.
 
-{outputs(shell)}
+{curves(shell)}
+
+A command that writes a figure or a report first spends {loading_matplotlib(shell)} loading
+matplotlib. A report's time is mostly that of its figures, and no peer writes one.
+
+{reports(scans)}
+
+A scan's table is exported from the result's rows; the peers start from a finished data frame, and
+pandas writes xlsx with XlsxWriter, the faster of its engines. R writes 15 digits, and Survalid
+every digit.
+
+{exports(scans, shell)}
 """

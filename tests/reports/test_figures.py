@@ -4,13 +4,19 @@ from itertools import combinations
 from xml.etree import ElementTree
 
 import matplotlib
+import numpy as np
 import pytest
+from fontTools.ttLib import TTFont
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.font_manager import findfont, fontManager
 from matplotlib.text import Text
 from PIL import Image
 
 import survalid
+from survalid.reports.figures import survival
+from survalid.reports.figures.fonts import CJK_FAMILIES
 from survalid.reports.render import drawing, house_style, image
+from survalid.survival.kaplan_meier import kaplan_meier
 from tests.reports.results import HOSTILE, NAMES, result, view
 
 
@@ -63,6 +69,33 @@ def test_curves_show_the_cut_and_the_numbers_at_risk():
         assert " ".join(map(str, curve.at_risk)) in " ".join(written)
 
 
+def test_a_curve_steps_at_each_event_and_marks_each_censoring():
+    time, event = np.array([1.0, 2, 3, 4, 5]), np.array([True, False, True, False, False])
+    with house_style():
+        line, marks = survival.kaplan_meier([kaplan_meier(time, event)], None, "").axes[0].lines
+    assert line.get_xdata().tolist() == [0, 1, 1, 3, 3, 5, 5]
+    assert line.get_ydata() == pytest.approx([1, 1, 0.8, 0.8, 8 / 15, 8 / 15, 8 / 15])
+    middles = np.nanmean(marks.get_xydata().reshape(-1, 3, 2), axis=1)
+    assert middles == pytest.approx(np.array([[2, 0.8], [4, 8 / 15], [5, 8 / 15]]))
+
+
+def test_chinese_is_written_in_a_font_that_the_system_has(tmp_path, monkeypatch):
+    # matplotlib's own font, renamed and taught two characters, stands in for the system's.
+    font = TTFont(findfont("DejaVu Sans"))
+    for name, text in ((1, "NanumGothic"), (6, "StandIn"), (16, "NanumGothic")):
+        font["name"].removeNames(nameID=name)
+        font["name"].setName(text, name, 3, 1, 0x409)
+    for table in font["cmap"].tables:
+        table.cmap |= dict.fromkeys(map(ord, "基因"), "A") if table.isUnicode() else {}
+    font.save(tmp_path / "font.ttf")
+    others = [each for each in fontManager.ttflist if each.name not in CJK_FAMILIES]
+    monkeypatch.setattr(fontManager, "ttflist", others)
+    fontManager.addfont(tmp_path / "font.ttf")
+    pdf = image(view("hostile markers").figure("markers"), "pdf")
+    assert b"StandIn" in pdf
+    assert b"LastResort" not in pdf
+
+
 def test_the_power_curve_plots_every_simulated_size():
     plan = result("search")
     lines = survalid.figure(plan).axes[0].lines
@@ -82,7 +115,9 @@ def test_formats_are_fit_for_a_journal():
     assert pdf.startswith(b"%PDF")
     assert b"/FontFile2" in pdf
     assert b"/Type3" not in pdf
-    assert Image.open(io.BytesIO(image(figure, "png"))).width >= 1700
+    png = Image.open(io.BytesIO(image(figure, "png")))
+    assert (png.mode, round(png.info["dpi"][0]), png.getpixel((0, 0))) == ("RGB", 300, (255,) * 3)
+    assert png.width >= 1700
     with pytest.raises(survalid.InputError, match="svg, pdf, png"):
         image(figure, "gif")
 

@@ -2,8 +2,10 @@ import base64
 import csv
 import io
 import json
+import math
 from html.parser import HTMLParser
 
+import numpy as np
 import openpyxl
 
 import survalid
@@ -58,19 +60,39 @@ def test_names_are_never_formulas():
 
 
 def test_csv_guards_text_and_leaves_negative_numbers():
-    values = ["+a", "-a", "@a", " =a", "\ta", "a,b\n", -1.5]
-    made = table("t", "T", "", values, [Column("v", lambda value: value)])
-    guarded = ["'+a", "'-a", "'@a", "' =a", "'\ta", "a,b\n", "-1.5"]
-    assert [row["v"] for row in read_csv(to_csv(made))] == guarded
+    values = ["+a", "-a", "@a", " =a", "\ta", "a,b\n", '"a" b', "a\rb", -1.5]
+    guarded = ["'+a", "'-a", "'@a", "' =a", "'\ta", "a,b\n", '"a" b', "a\rb", "-1.5"]
+    assert [row["v"] for row in read_csv(to_csv(one_column(values)))] == guarded
 
 
-def test_a_sheet_keeps_any_text_and_says_when_it_is_cut_short(monkeypatch):
-    monkeypatch.setattr(export, "SHEET_ROWS", 3)
-    values = ["<r>&</r>", "{=1}", float("inf"), 4, 5]
-    made = table("t", "T", "", values, [Column("v", lambda value: value)])
-    content = to_xlsx(view("marker").model_copy(update={"tables": [made]}))
-    cells = [cell.value for cell in openpyxl.load_workbook(io.BytesIO(content))["t"]["A"]]
-    assert cells == ["v", "<r>&</r>", "{=1}", "inf", "2 more rows are in this table's CSV file."]
+def one_column(values):
+    return table("t", "T", "", values, [Column("v", lambda value: value)])
+
+
+def sheet_cells(values):
+    content = to_xlsx(view("marker").model_copy(update={"tables": [one_column(values)]}))
+    return [cell.value for cell in openpyxl.load_workbook(io.BytesIO(content))["t"]["A"][1:]]
+
+
+def test_numbers_come_back_to_the_last_bit():
+    rng = np.random.default_rng(1)
+    values = (rng.standard_normal(1201) * 10.0 ** rng.integers(-300, 300, 1201)).tolist()
+    assert [float(cell) for cell in sheet_cells(values)] == values
+    values += [math.inf, -math.inf]
+    assert [float(row["v"]) for row in read_csv(to_csv(one_column(values)))] == values
+
+
+def test_a_sheet_keeps_any_text_and_spells_out_what_excel_has_no_number_for():
+    texts = ["<r>&</r>", "{=1}", "0012", "2-Sep", "2024-01-02", "TRUE", " a ", "http://a.b"]
+    assert sheet_cells([*texts, math.inf, math.nan, True]) == [*texts, "inf", "nan", True]
+
+
+def test_a_sheet_says_where_it_is_cut_short(monkeypatch):
+    monkeypatch.setattr(export, "SHEET_ROWS", 2)
+    long, _, last = sheet_cells(["x" * 40_000, 2, 3, 4])
+    assert len(long) == 32_767
+    assert long.endswith("x… (the rest is in this table's CSV file)")
+    assert last == "2 more rows are in this table's CSV file."
 
 
 def test_the_workbook_says_how_to_repeat_the_run():

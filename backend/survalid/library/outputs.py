@@ -38,8 +38,7 @@ def figure(result: Result | View, key: str | None = None) -> "Figure":
 
 def table(result: Result | View, key: str | None = None) -> pd.DataFrame:
     """One of the result's tables, by default the main one, with every row at full precision."""
-    labels, *rows = view(result).table(key)._export()
-    return pd.DataFrame(rows, columns=list(labels))
+    return pd.DataFrame(view(result).table(key).export())
 
 
 def save(result: Result | View, path: str | PathLike[str], key: str | None = None) -> None:

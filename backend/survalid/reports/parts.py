@@ -1,6 +1,6 @@
 """Builds a view's tables and figures, leaving the costly work until it is asked for."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from pkgutil import resolve_name
@@ -37,15 +37,15 @@ class Column(Generic[Row]):
             return f"{self.write(value.estimate)} ({span(value, self.write)})"
         return self.write(value)
 
-    def cells(self, row: Row) -> tuple[Cell, ...]:
-        value = self.value(row)
+    def export(self, rows: Sequence[Row]) -> dict[str, list[Cell]]:
+        values = list(map(self.value, rows))
         if not self.interval:
-            return (value,)
-        return (None,) * 3 if value is None else (value.estimate, value.low, value.high)
-
-    def labels(self) -> tuple[str, ...]:
-        ends = (f"{self.label}, 95% CI low", f"{self.label}, 95% CI high")
-        return (self.label, *ends) if self.interval else (self.label,)
+            return {self.label: values}
+        return {
+            self.label: [each and each.estimate for each in values],
+            f"{self.label}, 95% CI low": [each and each.low for each in values],
+            f"{self.label}, 95% CI high": [each and each.high for each in values],
+        }
 
 
 def field(
@@ -73,10 +73,8 @@ def table(
     filled = [c for c in columns if any(c.value(row) is not None for row in rows)]
     shown = [column for column in filled if column.shown]
 
-    def export() -> Iterator[Sequence[Cell]]:
-        yield [label for column in filled for label in column.labels()]
-        for row in rows:
-            yield [cell for column in filled for cell in column.cells(row)]
+    def export(part: slice) -> dict[str, list[Cell]]:
+        return {label: cells for c in filled for label, cells in c.export(rows[part]).items()}
 
     made = Table(
         key=key,

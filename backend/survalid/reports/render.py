@@ -13,13 +13,14 @@ from survalid.reports.view import Figure
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
 
+IMAGE_FORMATS = ("svg", "pdf", "png")
+DPI = 300
+
 # No dates, so that the same result gives the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {
     "svg": {"Date": None, "Creator": None, "Type": None, "Format": None},
     "pdf": {"CreationDate": None, "Creator": "Survalid"},
-    "png": {"Software": "Survalid"},
 }
-IMAGE_FORMATS = tuple(_METADATA)
 
 # matplotlib's settings and caches belong to the whole process.
 _LOCK = threading.Lock()
@@ -40,14 +41,36 @@ def house_style() -> Iterator[None]:
 def drawing(figure: Figure) -> "Drawing":
     """The matplotlib figure, to change or to save."""
     with house_style():
-        return figure._draw()
+        return _drawn(figure)
 
 
-def image(figure: Figure, form: str, dpi: int = 300) -> bytes:
+def image(figure: Figure, form: str) -> bytes:
     """The figure as a file. In SVG and PDF its text can be edited."""
     if form not in IMAGE_FORMATS:
         raise InputError(f"A figure comes as {', '.join(IMAGE_FORMATS)}, not {form!r}")
     content = io.BytesIO()
     with house_style():
-        figure._draw().savefig(content, format=form, dpi=dpi, metadata=_METADATA[form])
+        if form == "png":
+            _write_png(_drawn(figure), content)
+        else:
+            _drawn(figure).savefig(content, format=form, metadata=_METADATA[form])
     return content.getvalue()
+
+
+def _drawn(figure: Figure) -> "Drawing":
+    from survalid.reports.figures.fonts import add_cjk_fonts
+
+    made = figure._draw()
+    add_cjk_fonts(made)
+    return made
+
+
+def _write_png(made: "Drawing", content: io.BytesIO) -> None:
+    """Without the alpha channel that `savefig` adds: some journals refuse it, and it is slow."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from PIL import Image
+
+    made.set_dpi(DPI)
+    pixels, size = FigureCanvasAgg(made).print_to_buffer()
+    opaque = Image.frombytes("RGB", size, pixels, "raw", "RGBX")
+    opaque.save(content, "png", dpi=(DPI, DPI), compress_level=2)

@@ -68,19 +68,13 @@ def canvas(
     top: float = 0.15,
 ) -> tuple[Figure, Axes]:
     """A figure `width` across whose axes are `height` high. All lengths are in inches."""
-    figure = Figure(figsize=(width, bottom + height + top))
-    return figure, panel(figure, left, bottom, width - left - right, height)
-
-
-def panel(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
-    """Axes at a place on the figure, in inches."""
-    across, up = figure.get_size_inches()
-    axes = figure.add_axes((left / across, bottom / up, width / across, height / up))
+    inner, whole = width - left - right, bottom + height + top
+    figure = Figure(figsize=(width, whole))
+    axes = figure.add_axes((left / width, bottom / whole, inner / width, height / whole))
     # Fixed places spare matplotlib from measuring every tick label to position these.
     axes.xaxis.set_label_coords(0.5, -0.3 / height)
-    axes.yaxis.set_label_coords(-0.47 / width, 0.5)
-    axes.set_title("", y=1.0)
-    return axes
+    axes.yaxis.set_label_coords(-0.47 / inner, 0.5)
+    return figure, axes
 
 
 def name(text: str, room: float) -> str:

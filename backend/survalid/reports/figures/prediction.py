@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
@@ -84,13 +83,15 @@ def risk_scores(scores: Sequence[PatientScore]) -> Figure:
     """Every patient's risk score, in rising order."""
     figure, axes = canvas(2.5, top=0.4)
     ordered = sorted(scores, key=lambda patient: patient.score)
-    values = np.array([patient.score for patient in ordered])
-    high = np.array([patient.high_risk for patient in ordered])
-    edges = np.arange(len(values) + 1) + 0.5
+    # Past a thousand bars, each stands for its neighbours too. The extremes are kept.
+    ranks = np.unique(np.linspace(0, len(ordered) - 1, 1000).round().astype(int))
+    values = np.array([ordered[rank].score for rank in ranks])
+    high = np.array([ordered[rank].high_risk for rank in ranks])
+    edges = np.append(ranks, len(ordered)) + 0.5
     for chosen, colour in ((~high, BLUE), (high, RED)):
         heights = np.append(np.where(chosen, values, 0), 0)
         axes.fill_between(edges, heights, step="post", color=colour, lw=0)
-    axes.add_line(Line2D(edges[[0, -1]], [0, 0], color=INK, linewidth=0.8))
+    axes.axhline(0, color=INK, linewidth=0.8)
     axes.set(xlabel="Patients, from the lowest score to the highest", ylabel="Risk score")
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))
     axes.set_xlim(edges[0], edges[-1])

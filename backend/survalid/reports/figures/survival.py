@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cbook import pts_to_poststep
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
 
 from survalid.reports.figures.canvas import (
     BLUE,
@@ -20,8 +24,10 @@ from survalid.reports.figures.canvas import (
 from survalid.survival.kaplan_meier import Curve
 
 # The lowest group is always blue and solid, and the highest red and dashed.
-_LOOKS = {1: [(BLUE, "-")], 2: [(BLUE, "-"), (RED, "--")]}
-_LOOKS[3] = [(BLUE, "-"), (GREEN, "-."), (RED, "--")]
+_LOW, _MIDDLE, _HIGH = (BLUE, "-"), (GREEN, "-."), (RED, "--")
+_LOOKS = {1: [_LOW], 2: [_LOW, _HIGH], 3: [_LOW, _MIDDLE, _HIGH]}
+_MARK = 0.012
+"""Half the height of a censoring mark, on the scale of survival."""
 
 
 def kaplan_meier(
@@ -50,11 +56,7 @@ def kaplan_meier(
     )
     handles = []
     for row, (curve, (colour, dash)) in enumerate(zip(curves, _LOOKS[len(curves)], strict=True)):
-        time, survival = np.array(curve.time), np.array(curve.survival)
-        axes.fill_between(time, curve.low, curve.high, step="post", color=colour, alpha=0.15, lw=0)
-        handles += axes.step(time, survival, where="post", color=colour, linestyle=dash)
-        marked = np.array(curve.censored)
-        axes.plot(time[marked], survival[marked], "|", color=colour, markeredgewidth=0.7)
+        handles.append(_draw_curve(axes, curve, colour, dash))
         y = -(0.9 + LINE * row) / height
         place = axes.get_xaxis_transform()
         for tick, number in zip(ticks, curve.at_risk, strict=True):
@@ -72,6 +74,27 @@ def kaplan_meier(
         y = 1 + (key_height(legend) - 0.04 + 0.21 * row) / height
         axes.text(0, y, text, transform=axes.transAxes, weight=weight)
     return figure
+
+
+def _draw_curve(axes: Axes, curve: Curve, colour: str, dash: str) -> Line2D:
+    """The band, the line and the censoring marks: one path each, which keeps files small."""
+    time, survival = np.array(curve.time), np.array(curve.survival)
+    corners = np.append(True, np.diff(survival) != 0)
+    corners[-1] = True
+    x, y, low, high = pts_to_poststep(
+        time[corners],
+        survival[corners],
+        np.array(curve.low)[corners],
+        np.array(curve.high)[corners],
+    )
+    outline = np.column_stack([np.append(x, x[::-1]), np.append(low, high[::-1])])
+    axes.add_artist(Polygon(outline, color=colour, alpha=0.15, linewidth=0))
+    line = axes.add_line(Line2D(x, y, color=colour, linestyle=dash))
+    # A mark is a bottom, a top, and a gap before the next.
+    marked = np.array(curve.censored)
+    ends = survival[marked, None] + [-_MARK, _MARK, np.nan]
+    axes.add_line(Line2D(time[marked].repeat(3), ends.ravel(), color=colour, linewidth=0.7))
+    return line
 
 
 def _level(figure: Figure, lines_up: int) -> float:
