@@ -18,13 +18,23 @@ from survalid.survival.profile import firth_interval
 
 
 @kernel
-def _among(x: Floats, time: Floats, event: Bools, stratum: Ints) -> tuple[Floats, RiskSets]:
-    """The times and risk sets of the patients who have a value."""
-    times, events, strata, n = time.copy(), event.copy(), stratum.copy(), 0
+def _among(chosen: Ints, time: Floats, event: Bools, stratum: Ints) -> tuple[Floats, RiskSets]:
+    """The times and risk sets of the patients at these ascending positions, which may repeat."""
+    n = len(chosen)
+    times, events, strata = np.empty(n), np.empty(n, np.bool_), np.empty(n, np.int64)
+    for j in range(n):
+        times[j], events[j], strata[j] = time[chosen[j]], event[chosen[j]], stratum[chosen[j]]
+    return times, risk_sets(times, events, strata)
+
+
+@kernel
+def _present(x: Floats) -> Ints:
+    """The positions of the patients who have a value."""
+    positions, count = np.empty(len(x), np.int64), 0
     for i in range(len(x)):
-        times[n], events[n], strata[n] = time[i], event[i], stratum[i]
-        n += not math.isnan(x[i])
-    return times[:n], risk_sets(times[:n], events[:n], strata[:n])
+        positions[count] = i
+        count += not math.isnan(x[i])
+    return positions[:count]
 
 
 @kernel
@@ -32,6 +42,7 @@ def best_cuts(
     values: Floats,
     orders: Ints,
     cuttable: Bools,
+    drawn: Ints,
     scores: Scores,
     time: Floats,
     event: Bools,
@@ -40,26 +51,26 @@ def best_cuts(
 ) -> tuple[Floats, Ints]:
     """(largest statistic, size of its low group) over each marker's `cuttable` sizes.
 
-    `orders` sorts each marker, missing last, and `scores` are those of the whole cohort.
+    `orders` sorts each marker, missing last, and `scores` are those of the whole cohort. If `drawn`
+    has rows, the markers are complete resamples, and it says which patients each one drew.
     """
     markers, n = values.shape
-    best, size = np.zeros(markers), np.zeros(markers, np.int64)
-    number, order = np.empty(n, np.uint32), np.empty((1, n), np.uint32)
+    best, size, number = np.zeros(markers), np.zeros(markers, np.int64), np.empty(n, np.uint32)
     for g in range(markers):
-        count = 0
-        for i in range(n):
-            number[i] = count
-            count += not math.isnan(values[g, i])
-        own: Orders = order if count == n else np.empty((1, count), np.uint32)
+        present = _present(values[g])
+        count = len(present)
+        order = np.empty((1, count), np.uint32)
+        for j in range(count):
+            number[present[j]] = j
         for k in range(count):
-            own[0, k] = number[orders[g, k]]
-        if count == n:
-            path = chi_squares(own, scores)[0]
-        else:
-            times, sets = _among(values[g], time, event, stratum)
-            path = chi_squares(own, plain_scores(times, sets, maxstat))[0]
+            order[0, k] = number[orders[g, k]]
+        own = scores
+        if len(drawn) or count < n:
+            times, sets = _among(drawn[g] if len(drawn) else present, time, event, stratum)
+            own = plain_scores(times, sets, maxstat)
+        path = chi_squares(order, own, cuttable[g, : count + 1])[0]
         for k in range(count):
-            if cuttable[g, k] and path[k] > best[g] * (1.0 + DRAW):
+            if path[k] > best[g] * (1.0 + DRAW):
                 best[g], size[g] = path[k], k
     return best, size
 
@@ -120,21 +131,18 @@ def fit_groups(
     for g in range(markers):
         if math.isnan(cuts[g, 0]):
             continue
-        marker, count = values[g], 0
-        for i in range(n):
-            count += not math.isnan(marker[i])
-        sets = everyone if count == n else _among(marker, time, event, stratum)[1]
+        marker, present = values[g], _present(values[g])
+        count = len(present)
+        sets = everyone if count == n else _among(present, time, event, stratum)[1]
         # The groups come last, so that one that only repeats a covariate is what gets dropped.
         x = np.empty((k + groups, count))
         for a in range(k + groups):
             floor = cuts[g, max(a - k, 0)]
             ceiling = cuts[g, a - k + 1] if k <= a < k + groups - 1 else math.inf
-            row, j = x[a], 0
-            for i in range(n):
-                if not math.isnan(marker[i]):
-                    inside = (marker[i] > floor) & (marker[i] <= ceiling)
-                    row[j] = covariates[a, i] if a < k else 1.0 * inside
-                    j += 1
+            for j in range(count):
+                i = np.uint64(present[j])
+                inside = (marker[i] > floor) & (marker[i] <= ceiling)
+                x[a, j] = covariates[a, i] if a < k else 1.0 * inside
         firth[g] = fit_terms(x, sets, out[g])
     return out, firth
 

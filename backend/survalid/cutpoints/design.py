@@ -81,6 +81,16 @@ class Design:
         covariates = np.ascontiguousarray(self.covariates[:, positions])
         return replace(self, outcome=outcome, covariates=covariates)
 
+    @property
+    def plain(self) -> bool:
+        """Whether this is a search for one cut with no covariates, which runs in blocks."""
+        return self.rules.groups == 2 and not self.rules.fixed and not len(self.covariates)
+
+    @property
+    def terms(self) -> int:
+        """How many of the covariates' terms vary among these patients."""
+        return int(np.count_nonzero(np.ptp(self.covariates, axis=1)))
+
     @cached_property
     def in_place(self) -> Outcome:
         """The outcome for functions that sort their data, since these are sorted already."""
@@ -114,8 +124,10 @@ class Design:
     def seconds(self) -> float:
         """The rough cost of one permutation's search, on one core."""
         terms = len(self.covariates)
-        walk = self.n * (1.2e-9 * np.log2(self.n + 2) + (terms > 0) * 1.5e-8 + terms * 1e-9)
-        return float(walk + (self.rules.groups == 3) * self.n**2 * (4e-10 + terms * 6e-11))
+        walk = self.n * (0.9e-9 * np.log2(self.n + 2) + (terms > 0) * 1.5e-8 + terms * 1e-9)
+        if self.rules.groups == 3 and not self.rules.fixed:
+            return float(walk + self.n**2 * (4e-10 + terms * 6e-11))
+        return float(walk)
 
 
 def _efficient_scores(covariates: Floats, outcome: Outcome) -> Scores:

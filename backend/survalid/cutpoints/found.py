@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from survalid.arrays import Bools, Floats, Ints
-from survalid.cutpoints.blocks import best_cuts, fit_groups
+from survalid.cutpoints.blocks import fit_groups
 from survalid.cutpoints.design import Design, Rules
-from survalid.cutpoints.search import Search
+from survalid.cutpoints.search import search_block
 
 
 class Reason(IntEnum):
@@ -64,29 +64,11 @@ class Found:
 def find(values: Floats, design: Design) -> tuple[Found, Bools]:
     """(what was found, where each marker could be cut), for markers x sorted patients."""
     rules, outcome = design.rules, design.outcome
-    arrays = outcome.time, outcome.event, outcome.stratum
     missing, ordered = np.isnan(values), np.sort(values, axis=1)
     patients, cuttable = design.n - missing.sum(axis=1), rules.cuttable(ordered)
     events = (~missing[:, outcome.event]).sum(axis=1)
-    possible, rows = cuttable.sum(axis=1) > 0, np.arange(len(values))
-
-    if rules.groups == 2 and not rules.fixed and not len(design.covariates):
-        # NumPy's vectorised argsort gives way to a slow one at the first NaN.
-        orders = np.argsort(np.where(missing, np.inf, values), axis=1)
-        chi_square, size = best_cuts(
-            values, orders, cuttable, design.scores, *arrays, rules.maxstat
-        )
-        sizes, cuts = size[:, None], ordered[rows, size - 1][:, None]
-    else:
-        chi_square, cuts = np.zeros(len(values)), np.zeros((len(values), rules.groups - 1))
-        sizes = np.zeros(cuts.shape, dtype=np.int64)
-        for row in np.flatnonzero(possible):
-            search = Search(values[row], design)
-            possible[row] = search.possible
-            if search.possible:
-                best = search.best()
-                chi_square[row], sizes[row] = best.chi_square, best.sizes
-                cuts[row] = search.cuts(best)
+    chi_square, sizes, cuts = search_block(values, ordered, cuttable, design)
+    possible = cuttable.any(axis=1) if design.plain else sizes[:, 0] > 0
 
     # A fixed cut may be fitted although the two groups do exactly as expected.
     contrast = possible & ((chi_square > 0) | bool(rules.fixed))
@@ -96,7 +78,7 @@ def find(values: Floats, design: Design) -> tuple[Found, Bools]:
     median_fit, median_firth = fit_at(values, even, design)
     checks = {
         Reason.TOO_FEW: patients < rules.groups * rules.smallest(patients),
-        Reason.CONSTANT: ordered[:, 0] == ordered[rows, patients - 1],
+        Reason.CONSTANT: ordered[:, 0] == ordered[np.arange(len(values)), patients - 1],
         Reason.TIED: ~possible,
         Reason.NO_EVENTS: events == 0,
         Reason.NO_CONTRAST: ~contrast,

@@ -93,118 +93,51 @@ def plain_scores(time: Floats, sets: RiskSets, maxstat: bool) -> Scores:
 
 
 @simd_kernel
-def walk(order: Orders, scores: Scores, excess: Floats, variance: Floats) -> None:
-    """Set entry k of `excess` and `variance` to U and V of the first k patients in `order`."""
+def walk(orders: Orders, start: int, stop: int, scores: Scores) -> tuple[Floats, Floats]:
+    """(U, V), each orders x sizes, of the first 0, 1, ... patients in `orders[:, start:stop]`."""
     residual, alone, weight, later, level, explained, leaves, trees = scores
-    sums, mass, factor = np.zeros(trees[-1]), np.zeros(trees[-1]), np.empty(2)
-    one, u, v = np.uint64(1), 0.0, 0.0
-    excess[0], variance[0], factor[1] = 0.0, 0.0, 1.0
-    for k in range(len(order)):
-        i = order[k]
-        tree, node, own = np.uint64(trees[i]), np.uint64(leaves[i]), weight[i]
-        shared = mass[tree + node] * level[i]
-        mass[tree + node] += own
-        # A left child sums weight * later and a right child sums weight, so that either is one
-        # factor short of its covariance with a patient under its sibling. Nothing branches.
-        factor[0] = later[i]
-        while node > one:
-            side = factor[node & one]
-            shared += sums[tree + (node ^ one)] * side
-            sums[tree + node] += own * side
-            node >>= one
-        u += residual[i]
-        v += alone[i] - 2.0 * own * shared
-        excess[k + 1], variance[k + 1] = u, v
-    for c in range(explained.shape[1]):
-        total = 0.0
+    shape = len(orders), stop - start + 1
+    excesses, variances = np.empty(shape), np.empty(shape)
+    sums, mass, factor = np.empty(np.int64(trees[-1])), np.empty(np.int64(trees[-1])), np.empty(2)
+    one, factor[1] = np.uint64(1), 1.0
+    for b in range(len(orders)):
+        order, excess, variance = orders[b, start:stop], excesses[b], variances[b]
+        u = v = excess[0] = variance[0] = 0.0
+        for j in range(len(sums)):
+            sums[j] = mass[j] = 0.0
         for k in range(len(order)):
-            total += explained[order[k], c]
-            variance[k + 1] -= total * total
-
-
-@simd_kernel
-def chi_squares(orders: Orders, scores: Scores) -> Floats:
-    """Orders x sizes: the statistic when the first 0, 1, ..., n patients are low."""
-    count, n = orders.shape
-    out, excess, variance = np.empty((count, n + 1)), np.empty(n + 1), np.empty(n + 1)
-    for b in range(count):
-        walk(orders[b], scores, excess, variance)
-        for k in range(n + 1):
-            out[b, k] = excess[k] ** 2 / variance[k] if variance[k] > NO_VARIANCE else 0.0
-    return out
-
-
-@simd_kernel
-def single_maxima(orders: Orders, scores: Scores, sizes: Orders) -> Floats:
-    """Each order's largest statistic over these sizes of the low group, which ascend."""
-    count, n = orders.shape
-    out, excess, variance = np.empty(count), np.empty(n + 1), np.empty(n + 1)
-    for b in range(count):
-        walk(orders[b, : sizes[-1]], scores, excess, variance)
-        best = 0.0
-        for k in sizes:
-            if excess[k] ** 2 > best * variance[k] and variance[k] > NO_VARIANCE:
-                best = excess[k] ** 2 / variance[k]
-        out[b] = best
-    return out
-
-
-@simd_kernel
-def pair_chi_squares(
-    orders: Orders, scores: Scores, lower: Bools, upper: Bools, gap: int
-) -> Floats:
-    """Orders x sizes: the three-group statistic at each upper cut, with its best lower cut.
-
-    `lower` and `upper` mark the sizes below which each cut may fall, at least `gap` apart.
-    """
-    (count, n), terms = orders.shape, scores.explained.shape[1]
-    out, excess, variance = np.zeros((count, n + 1)), np.empty(n + 1), np.empty(n + 1)
-    with_low, between, explained = np.empty(n), np.empty(n + 1), np.empty((terms, n))
-    weight, later = np.empty(n), np.empty(n)
-    leaf, tree = np.empty(n, np.int64), np.empty(n, np.int64)
-    final, end = 0, 0
-    for k in range(n + 1):
-        final, end = k if lower[k] else final, k if upper[k] else end
-    for b in range(count):
-        order, best = orders[b], out[b]
-        walk(order, scores, excess, variance)
-        for k in range(n):
             i = order[k]
-            weight[k], later[k], with_low[k] = scores.weight[i], scores.later[i], 0.0
-            leaf[k], tree[k] = scores.leaf[i], scores.tree[i]
-            for c in range(terms):
-                explained[c, k] = scores.explained[i, c]
-        for a in range(1, final + 1):
-            # Patient a - 1 joins the low group: update its covariance with each one above.
-            own, own_later, own_level = weight[a - 1], later[a - 1], scores.level[order[a - 1]]
-            own_leaf, own_tree, above = leaf[a - 1], tree[a - 1], with_low[a:end]
-            weights, laters, leaves, trees = weight[a:], later[a:], leaf[a:], tree[a:]
-            for k in range(len(above)):
-                other, other_weight = laters[k], weights[k]
-                shared = other if leaves[k] < own_leaf else own_later
-                shared = own_level if leaves[k] == own_leaf else shared
-                above[k] -= own * other_weight * shared if trees[k] == own_tree else 0.0
-            for c in range(terms):
-                part, parts = explained[c, a - 1], explained[c, a:]
-                for k in range(len(above)):
-                    above[k] -= part * parts[k]
-            if not lower[a]:
-                continue
-            u, v, total, running = excess[a], variance[a], variance[a], between[a + 1 :]
-            for k in range(len(above)):
-                total += above[k]
-                running[k] = total
-            us, vs, cs, tops = (
-                excess[a + gap :],
-                variance[a + gap :],
-                between[a + gap :],
-                best[a + gap :],
-            )
-            for k in range(end + 1 - a - gap):
-                volume = v * vs[k] - cs[k] ** 2
-                value = (u * u * vs[k] - 2.0 * u * us[k] * cs[k] + us[k] ** 2 * v) / volume
-                value = value if volume > NO_VARIANCE * (1.0 + v + vs[k]) else 0.0
-                tops[k] = value if value > tops[k] else tops[k]
-        for k in range(n + 1):
-            best[k] = best[k] if upper[k] else 0.0
+            tree, node, own = np.uint64(trees[i]), np.uint64(leaves[i]), weight[i]
+            shared = mass[tree + node] * level[i]
+            mass[tree + node] += own
+            # A left child sums weight * later and a right child sums weight, so that either is one
+            # factor short of its covariance with a patient under its sibling. Nothing branches.
+            factor[0] = later[i]
+            while node > one:
+                side = factor[node & one]
+                shared += sums[tree + (node ^ one)] * side
+                sums[tree + node] += own * side
+                node >>= one
+            u += residual[i]
+            v += alone[i] - 2.0 * own * shared
+            excess[k + 1], variance[k + 1] = u, v
+        for c in range(explained.shape[1]):
+            total = 0.0
+            for k in range(len(order)):
+                total += explained[order[k], c]
+                variance[k + 1] -= total * total
+    return excesses, variances
+
+
+@simd_kernel
+def chi_squares(orders: Orders, scores: Scores, allowed: Bools) -> Floats:
+    """Orders x sizes: the statistic when the first 0, 1, ... patients are low, or 0 if not allowed.
+
+    There are as many sizes as `allowed` has, which may stop short of the last patient.
+    """
+    out, variance = walk(orders, 0, len(allowed) - 1, scores)
+    for b in range(len(out)):
+        for k in range(len(allowed)):
+            value = out[b, k] ** 2 / variance[b, k]
+            out[b, k] = value if allowed[k] & (variance[b, k] > NO_VARIANCE) else 0.0
     return out

@@ -103,8 +103,8 @@ def _tied_hits(
     for start in range(0, permutations, step):
         stop = min(start + step, permutations)
         batch = shuffles(key, start, stop, design.outcome.sets.bounds)
-        paths = chi_squares(batch.take(reference.order, axis=1), design.scores).astype(np.float32)
-        paths *= reference.lower
+        orders = batch.take(reference.order, axis=1)
+        paths = chi_squares(orders, design.scores, reference.lower).astype(np.float32)
         paths = paths[np.argsort(-paths.max(axis=1))]
         peaks = paths.argmax(axis=1).astype(np.uint32)
         hits[active] += count_hits(paths, paths.T.copy(), peaks, cuttable[active], observed[active])

@@ -7,13 +7,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from survalid.arrays import Bools, Floats
+from survalid.arrays import Bools, Floats, Ints
+from survalid.cutpoints.blocks import best_cuts
 from survalid.cutpoints.design import Design, Rules
-from survalid.cutpoints.paths import DRAW, Orders, chi_squares, pair_chi_squares, single_maxima
+from survalid.cutpoints.pairs import fixed_pair_chi_squares, pair_chi_squares
+from survalid.cutpoints.paths import DRAW, Orders, chi_squares, walk
 from survalid.cutpoints.shuffles import restricted, shuffles
 
-# Permutations are made this many values at a time, so that they stay in the cache.
-_BATCH_VALUES = 2**17
+# Permutations and resamples are searched this many values at a time, to stay in the cache.
+_BATCH_VALUES = 2**15
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,8 @@ class Search:
         size = _first_best(by_lower, self.lower)
         if self.cohort.rules.groups == 2:
             return Best(float(by_lower[size]), (size,), by_lower)
+        if self.cohort.rules.fixed:
+            return Best(float(by_lower[size]), self._span, by_lower)
         chosen, scores = np.arange(len(by_lower)) == size, self.design.scores
         partners = pair_chi_squares(self.order[None], scores, chosen, self.upper, self.smallest)[0]
         partner = _first_best(partners, self.upper)
@@ -78,8 +82,11 @@ class Search:
         """Orders x sizes: the best statistic with the lower cut there, and with the upper."""
         scores = self.design.scores
         if self.cohort.rules.groups == 2:
-            profile = chi_squares(orders, scores) * self.lower
+            profile = chi_squares(orders, scores, self.lower)
             return profile, profile
+        if self.cohort.rules.fixed:
+            only = fixed_pair_chi_squares(orders, scores, *self._span)[:, None]
+            return only * self.lower, only * self.upper
         by_upper = pair_chi_squares(orders, scores, self.lower, self.upper, self.smallest)
         # Walking from the top gives each lower cut with its best upper one.
         downward = orders[:, ::-1].copy(), scores, self.upper[::-1].copy(), self.lower[::-1].copy()
@@ -93,8 +100,9 @@ class Search:
         return cuts
 
     @cached_property
-    def _sizes(self) -> Orders:
-        return np.flatnonzero(self.lower).astype(np.uint32)
+    def _span(self) -> tuple[int, int]:
+        """The patients below the lowest cut that is tried, and below the highest."""
+        return int(self.lower.argmax()), int(np.flatnonzero(self.upper)[-1])
 
     @cached_property
     def _parts(self) -> tuple[Floats, Floats]:
@@ -113,24 +121,41 @@ class Search:
         fitted, rest = self._parts
         return np.argsort(fitted + rest.take(permutations), axis=1).astype(np.uint32)
 
+    @property
+    def _batch(self) -> int:
+        return max(1, _BATCH_VALUES // self.cohort.n)
+
     def maxima(self, permutations: Orders) -> Floats:
         """The best statistic under each permutation of this marker's own patients."""
-        orders, scores = self._orders(permutations), self.design.scores
-        if self.cohort.rules.groups == 2:
-            return single_maxima(orders, scores, self._sizes)
-        pairs = pair_chi_squares(orders, scores, self.lower, self.upper, self.smallest)
-        maxima: Floats = pairs.max(axis=1)
+        scores, rules, maxima = self.design.scores, self.cohort.rules, np.empty(len(permutations))
+        for first in range(0, len(permutations), self._batch):
+            orders = self._orders(permutations[first : first + self._batch])
+            if rules.groups == 2:
+                tried = chi_squares(orders, scores, self.lower[: self._span[1] + 1])
+            elif rules.fixed:
+                tried = fixed_pair_chi_squares(orders, scores, *self._span)[:, None]
+            else:
+                tried = pair_chi_squares(orders, scores, self.lower, self.upper, self.smallest)
+            maxima[first : first + self._batch] = tried.max(axis=1)
         return maxima
 
     def _batches(self, key: int, start: int, stop: int) -> Iterator[Orders]:
-        bounds, step = self.cohort.outcome.sets.bounds, max(1, _BATCH_VALUES // self.cohort.n)
-        for first in range(start, stop, step):
-            batch = shuffles(key, first, min(first + step, stop), bounds)
+        bounds = self.cohort.outcome.sets.bounds
+        for first in range(start, stop, self._batch):
+            batch = shuffles(key, first, min(first + self._batch, stop), bounds)
             yield batch if self.design is self.cohort else restricted(batch, self.present)
 
     def null(self, key: int, start: int, stop: int) -> Floats:
         """The best statistic under permutations `start` to `stop`, which all markers share."""
         return np.concatenate([np.empty(0), *map(self.maxima, self._batches(key, start, stop))])
+
+    @cached_property
+    def information(self) -> float:
+        """V with no effect, for the smallest group that is tried: about its expected events."""
+        (low, high), n, scores = self._span, len(self.x), self.design.scores
+        groups = [(0, low), (high, n), (low, high)][: self.cohort.rules.groups]
+        orders = self._orders(shuffles(0, 0, 4, self.design.outcome.sets.bounds))
+        return min(float(walk(orders, *group, scores)[1][:, -1].mean()) for group in groups)
 
     def signed_null(self, key: int, permutations: int) -> Floats:
         """As `null`, but negative where the high group has fewer excess events than the low."""
@@ -149,14 +174,43 @@ class Search:
 
     def bootstrap(self, rng: np.random.Generator, resamples: int) -> Floats:
         """Resamples x cuts: the search on patients redrawn within strata, if it succeeds."""
-        outcome, found = self.design.outcome, []
-        first, counts = outcome.sets.bounds[outcome.stratum], np.diff(outcome.sets.bounds)
-        for _ in range(resamples):
-            drawn = np.sort(first + (rng.random(len(first)) * counts[outcome.stratum]).astype(int))
-            again = Search(self.x[drawn], self.design.among(drawn))
-            if again.possible and (best := again.best()).chi_square > 0:
-                found.append(again.cuts(best))
-        return np.array(found).reshape(-1, self.cohort.rules.groups - 1)
+        outcome, found = self.design.outcome, [np.empty((0, self.cohort.rules.groups - 1))]
+        first = outcome.sets.bounds[outcome.stratum]
+        counts = np.diff(outcome.sets.bounds)[outcome.stratum]
+        for done in range(0, resamples, self._batch):
+            luck = rng.random((min(self._batch, resamples - done), len(self.x)))
+            drawn = np.sort(first + (luck * counts).astype(np.int64), axis=1)
+            values = self.x[drawn]
+            ordered = np.sort(values, axis=1)
+            cuttable = self.cohort.rules.cuttable(ordered)
+            chi_square, _, cuts = search_block(values, ordered, cuttable, self.design, drawn)
+            found.append(cuts[chi_square > 0])
+        return np.concatenate(found)
+
+
+def search_block(
+    values: Floats, ordered: Floats, cuttable: Bools, design: Design, drawn: Ints | None = None
+) -> tuple[Floats, Ints, Floats]:
+    """(statistic, sizes, cuts) for each row of markers x patients; sizes of 0 where it has no cut.
+
+    `ordered` is each row sorted. For rows that are resamples, `drawn` holds their patients.
+    """
+    rules, outcome = design.rules, design.outcome
+    if design.plain:
+        # NumPy's vectorised argsort gives way to a slow one at the first NaN.
+        orders = np.argsort(np.where(np.isnan(values), np.inf, values), axis=1)
+        patients = orders[:0] if drawn is None else drawn
+        cohort = design.scores, outcome.time, outcome.event, outcome.stratum
+        chi_square, size = best_cuts(values, orders, cuttable, patients, *cohort, rules.maxstat)
+        return chi_square, size[:, None], np.take_along_axis(ordered, size[:, None] - 1, axis=1)
+    chi_square, cuts = np.zeros(len(values)), np.zeros((len(values), rules.groups - 1))
+    sizes = np.zeros(cuts.shape, dtype=np.int64)
+    for row in np.flatnonzero(cuttable.any(axis=1)):
+        search = Search(values[row], design if drawn is None else design.among(drawn[row]))
+        if search.possible:
+            best = search.best()
+            chi_square[row], sizes[row], cuts[row] = best.chi_square, best.sizes, search.cuts(best)
+    return chi_square, sizes, cuts
 
 
 def _first_best(profile: Floats, allowed: Bools) -> int:
