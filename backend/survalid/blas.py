@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 # Loaded first, since the limit reaches only libraries already in memory and SciPy has its own.
-import scipy.linalg  # noqa: F401
+import scipy.special  # noqa: F401
 from threadpoolctl import ThreadpoolController
 
 

@@ -3,12 +3,15 @@
 import hashlib
 import os
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
+from numba.core.runtime import rtsys
 from numba.core.types import unliteral
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -26,23 +29,42 @@ def simd_kernel(function: F) -> F:
     return _compile(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
 
 
+class _Cache(FunctionCache):
+    """numba's disk cache, in a folder that is safe to reuse, and quicker to load from."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        # numba keeps a cached kernel when one that it calls in another file changes, so the folder
+        # is named after every source involved. Import kernels by name for this to see them.
+        config: Any = numba.config
+        previous, config.CACHE_DIR = config.CACHE_DIR, str(_root() / _digest(function))
+        try:
+            super().__init__(function)
+        finally:
+            config.CACHE_DIR = previous
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # numba would first import its whole compiler, where a cached kernel needs only the runtime.
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def _compile(function: F, fastmath: bool | set[str]) -> F:
-    # numba keeps a cached kernel when one that it calls in another file changes, so the folder
-    # is named after every source involved. Import kernels by name for this to see them.
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("survalid")
-    config: Any = numba.config
-    previous, config.CACHE_DIR = config.CACHE_DIR, str(Path(root, "kernels", _digest(function)))
-    try:
-        # Kernels are never passed as C callbacks. numba's stubs omit that option.
-        compiled = numba.njit(  # type: ignore[call-overload]
-            nogil=True, cache=True, error_model="numpy", fastmath=fastmath, no_cfunc_wrapper=True
-        )(function)
-    finally:
-        config.CACHE_DIR = previous
+    # Kernels are never passed as C callbacks. numba's stubs omit that option.
+    compiled = numba.njit(  # type: ignore[call-overload]
+        nogil=True, error_model="numpy", fastmath=fastmath, no_cfunc_wrapper=True
+    )(function)
+    compiled._cache = _Cache(function)
     # Left alone, numba compiles a kernel again for each constant that another kernel passes to it.
     template = compiled.get_call_template
     compiled.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
     return cast("F", compiled)
+
+
+@cache
+def _root() -> Path:
+    folder = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("survalid")
+    return Path(folder, "kernels")
 
 
 def _digest(function: Callable[..., Any]) -> str:
