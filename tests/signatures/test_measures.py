@@ -46,6 +46,21 @@ def test_concordance_within_strata_has_the_standard_error_of_r():
     assert (value, np.linalg.norm(influence)) == pytest.approx((0.5471204, 0.0690181), abs=1e-7)
 
 
+@pytest.mark.parametrize("levels", [1, 4, 10**6])
+def test_the_auc_and_its_influences_equal_a_count_of_every_pair(levels):
+    rng = np.random.default_rng(levels)
+    time, event, stratum = rng.integers(1, 9, 70), rng.random(70) < 0.6, rng.integers(3, size=70)
+    risk, weight = rng.integers(levels, size=70).astype(float), rng.uniform(1, 2, 70)
+    case, control = event & (time <= 4), time > 4
+    compared = np.outer(weight * case, control) * np.equal.outer(stratum, stratum)
+    credit = (1 + np.sign(np.subtract.outer(risk, risk))) / 2
+    expected = np.average(credit, weights=compared)
+    excess = compared * (credit - expected) / compared.sum()
+    value, influence = agreement(risk, horizon_pairs(sort_outcome(time, event, stratum), 4, weight))
+    assert value == pytest.approx(expected)
+    np.testing.assert_allclose(influence, excess.sum(axis=0) + excess.sum(axis=1), atol=1e-14)
+
+
 def test_rates_by_hand():
     # The censoring at 2 leaves 4 of 5 uncensored, so later patients count 1.25.
     time, event = np.arange(1.0, 7), np.array([1, 0, 1, 1, 0, 1], bool)
