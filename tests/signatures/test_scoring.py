@@ -1,4 +1,5 @@
 import json
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -66,7 +67,7 @@ def test_one_patient_without_an_outcome_gets_the_same_score(cohorts, signature):
     alone = survalid.score(signature, cohorts[1][:1].drop(columns=["os_years", "status"]))
     among = survalid.score(signature, cohorts[1]).scores[0]
     assert (alone.p, alone.survival_at) == (None, "3 years")
-    assert alone.scores[0].model_dump() == pytest.approx(among.model_dump())
+    assert asdict(alone.scores[0]) == pytest.approx(asdict(among))
 
 
 def test_times_in_another_unit_change_nothing(cohorts, signature):

@@ -1,6 +1,8 @@
 """The scoring job: apply a signature to another cohort, and validate it there."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -57,7 +59,7 @@ class Scoring(Analysis[ScoringSpec, ScoringResult]):
         self._name_gaps(np.isnan(values).sum(axis=0) > 0)
         self.score = self._gene_scores(present, values) + self._covariate_scores()[self.scored]
         self.high = self.score > (file.cut if file else np.median(self.score))
-        followed = self.scored[: len(cohort.time)]  # nobody, with no outcome
+        followed = self.scored if cohort.has_outcome else slice(None)
         self.time, self.event = cohort.time[followed], cohort.event[followed]
         self.duration = spec.horizon or (file.horizon if file else None)
         self.horizon = self._horizon() if self.event.any() else None
@@ -163,43 +165,45 @@ class Scoring(Analysis[ScoringSpec, ScoringResult]):
         return {"patients": len(self.score), **events}
 
     def estimate(self) -> float:
-        return 0.01 + len(self.score) * (5e-6 + 4e-10 * float(self.event.sum()))
+        return 0.002 + 3e-6 * len(self.score)
 
     def plan(self, done: Sequence[Chunk]) -> list[Task]:
         return [] if done else [Task(step="discrimination", seconds=self.estimate())]
 
     def run(self, task: Task) -> Output:
-        """Concordance and AUC with their SEs: the only work that is not linear in the patients."""
+        """Concordance and AUC, each with its standard error."""
         if not self.event.any():
             return {}
-        outcome = sort_outcome(self.time, self.event)
-        pairs = {"concordance": concordance_pairs(outcome)}
-        if self.horizon is not None:
-            pairs["auc"] = horizon_pairs(outcome, self.horizon, self._status(self.horizon).weight)
+        pairs = {"concordance": concordance_pairs(self._outcome)}
+        if status := self._status:
+            pairs["auc"] = horizon_pairs(self._outcome, status.horizon, status.weight)
         measured = {name: agreement(self.score, own) for name, own in pairs.items()}
         return {
             name: np.array([v, np.linalg.norm(spread)]) for name, (v, spread) in measured.items()
         }
 
-    def _status(self, horizon: float) -> Status:
-        return status_at(self.time, self.event, horizon, weighted=self.spec.censored == "weight")
+    @cached_property
+    def _outcome(self) -> Outcome:
+        return sort_outcome(self.time, self.event)
+
+    @cached_property
+    def _status(self) -> Status | None:
+        if self.horizon is None:
+            return None
+        weighted = self.spec.censored == "weight"
+        return status_at(self.time, self.event, self.horizon, weighted=weighted)
 
     def combine(self, done: Sequence[Chunk]) -> ScoringResult:
-        patients = [
-            name for name, kept in zip(self.cohort.patients, self.scored, strict=True) if kept
-        ]
+        patients = list(compress(self.cohort.patients, self.scored.tolist()))
         survival = [None] * len(patients) if self.survival is None else self.survival.tolist()
         result = ScoringResult(
             spec=self.spec,
             warnings=list(self.warnings),
             checksum=self.cohort.checksum,
             patients=len(patients),
-            scores=[
-                PatientScore(patient=name, score=score, high_risk=bool(high), survival=chance)
-                for name, score, high, chance in zip(
-                    patients, self.score, self.high, survival, strict=True
-                )
-            ],
+            scores=list(
+                map(PatientScore, patients, self.score.tolist(), self.high.tolist(), survival)
+            ),
             survival_at=None if self.survival is None else self.duration,
             missing_features=self.missing,
             scale=self.scale,
@@ -209,7 +213,7 @@ class Scoring(Analysis[ScoringSpec, ScoringResult]):
         return result
 
     def _validate(self, result: ScoringResult, measured: Output) -> None:
-        outcome, high = sort_outcome(self.time, self.event), self.high.astype(np.float64)
+        outcome, high = self._outcome, self.high.astype(np.float64)
         result.events, result.time_unit = int(self.event.sum()), self.cohort.time_unit
         result.statistic = logrank_z(high[outcome.order], outcome.sets)
         result.p = measures.normal_p(result.statistic, self.spec.sides)
@@ -220,8 +224,8 @@ class Scoring(Analysis[ScoringSpec, ScoringResult]):
         log_ratio, result.firth = _effect(high, outcome)
         if log_ratio is not None:
             result.hazard_ratio = Interval(**{name: np.exp(value) for name, value in log_ratio})
-        if self.horizon is not None:
-            status, auc = self._status(self.horizon), measures.share_interval(*measured["auc"])
+        if status := self._status:
+            auc = measures.share_interval(*measured["auc"])
             result.horizon = measures.at_horizon(
                 self.time, self.event, status, self.score, self.survival, auc
             )

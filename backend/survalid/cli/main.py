@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -53,6 +54,8 @@ def main(arguments: list[str] | None = None) -> None:
     # load and again at exit, would be a fifth of a small job's time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # Jobs give BLAS one thread, so it need not start one for each core as it loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Piped output would otherwise be in a Windows code page, which lacks most of Unicode.
         sys.stdout.reconfigure(encoding="utf-8")

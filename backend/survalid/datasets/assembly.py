@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from survalid.datasets import barcodes, names
+from survalid.datasets.columns import as_floats
 from survalid.datasets.dataset import MISSING_CALL, Dataset, Matching, by_reason
 from survalid.datasets.layout import lay_out_clinical, lay_out_features
-from survalid.datasets.matching import Pairing, loose_key, pair
+from survalid.datasets.matching import Pairing, pair
 from survalid.datasets.orientation import features_in_rows
 from survalid.datasets.records import Records
 from survalid.datasets.ref import Reading
@@ -26,8 +27,7 @@ def assemble(table: Table, clinical: Table | None = None, samples: Table | None 
     source, options = table.source, table.source.options
     linked = [other for other in (samples, clinical) if other is not None]
     others = [lay_out_clinical(other) for other in linked]
-    known = {loose_key(c) for r in others for name in r.ids for c in r.columns[name] if c}
-    table, records, features = lay_out_features(table, features_in_rows(table, known))
+    table, records, features = lay_out_features(table, features_in_rows(table, others))
     identifiers = records.identifiers()
     _refuse_repeats(records, identifiers)
     warnings = [warning for part in (table, *linked) for warning in part.warnings]
@@ -90,16 +90,16 @@ def assemble(table: Table, clinical: Table | None = None, samples: Table | None 
 
 
 def _refuse_repeats(records: Records, identifiers: list[str]) -> None:
-    if repeated := [name for name, count in Counter(identifiers).items() if count > 1]:
-        lines = [
-            str(n) for n, i in zip(records.lines, identifiers, strict=True) if i == repeated[0]
-        ]
-        where = f" (first on lines {lines[0]} and {lines[1]})" if records.lines[0] else ""
-        raise records.source.error(
-            f"these patients or samples occur more than once{where}: {listed(repeated)}. Keep one "
-            "of each, or set id_column if another column identifies them.",
-            "id_column",
-        )
+    if len(set(identifiers)) == len(identifiers):
+        return
+    repeated = [name for name, count in Counter(identifiers).items() if count > 1]
+    lines = [n for n, i in zip(records.lines, identifiers, strict=True) if i == repeated[0]]
+    where = f" (first on lines {lines[0]} and {lines[1]})" if lines[0] else ""
+    raise records.source.error(
+        f"these patients or samples occur more than once{where}: {listed(repeated)}. Keep one "
+        "of each, or set id_column if another column identifies them.",
+        "id_column",
+    )
 
 
 def _joined(left: Records, right: Records, pairing: Pairing, warnings: list[str]) -> Records:
@@ -161,8 +161,7 @@ def _unmeasured(values: NDArray[Any]) -> list[int]:
         return []
     left = np.arange(values.shape[1])
     for start in range(0, len(values), 256):
-        block = values[start : start + 256, left]
-        left = left[(block == MISSING_CALL if values.dtype == np.int8 else np.isnan(block)).all(0)]
+        left = left[np.isnan(as_floats(values[start : start + 256])).all(axis=0)[left]]
         if not len(left):
             break
-    return [int(i) for i in left]
+    return list(left.tolist())

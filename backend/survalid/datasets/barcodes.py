@@ -30,6 +30,9 @@ def surplus(identifiers: Sequence[str], sample_types: Sequence[str]) -> dict[int
     The earliest of the wanted types is kept, and within it the first barcode in alphabetical
     order: vial A before vial B. The order of the file plays no part.
     """
+    everyone = "".join(identifiers).upper()
+    if "TCGA" not in everyone and "TARGET" not in everyone:
+        return {}
     wanted = [code.zfill(2) for code in sample_types] or list(PRIMARY)
     reasons: dict[int, str] = {}
     ranked = []

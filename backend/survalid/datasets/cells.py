@@ -1,14 +1,20 @@
 """What a cell holds: a number, a spelling of missing, or a word."""
 
+import datetime
 import math
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from fastnumbers import try_array
+from numpy.typing import NDArray
+from pydantic_core import to_json
 
 from survalid.arrays import Floats
 from survalid.datasets.wording import folded, quoted, refusal
+
+Column = list[str | None]
 
 MISSING = frozenset(
     [
@@ -33,6 +39,31 @@ _COMMA = re.compile(r"[-+]?([\d.]*,\d+([eE][-+]?\d+)?|[1-9]\d{0,2}(\.\d{3}){2,})
 def number_text(number: float) -> str:
     """One spelling for each number, so that 1, 1.0 and 1,0 are the same level."""
     return repr(number + 0.0).removesuffix(".0")
+
+
+def number_texts(numbers: NDArray[Any]) -> Column:
+    """`number_text` of each, with None for NaN."""
+    # JSON has the same digits as `repr` in a fifth of the time, but other rules for exponents.
+    numbers = numbers + 0.0
+    spelled = to_json(numbers.tolist()).decode()[1:-1] + ","
+    texts: Column = list(spelled.replace(".0,", ",").split(",")[: len(numbers)])
+    size = np.abs(numbers)
+    for i in np.flatnonzero(np.isnan(size)).tolist():
+        texts[i] = None
+    for i in np.flatnonzero(((size < 1e-3) & (size > 0)) | (size > 1e15)).tolist():
+        texts[i] = number_text(float(numbers[i]))
+    return texts
+
+
+def cell_text(value: object) -> str:
+    """A typed cell, of a workbook or a DataFrame, as a text file would hold it."""
+    if isinstance(value, float):
+        return number_text(float(value))
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return str(value).replace("\0", "")
 
 
 def to_numbers(texts: Sequence[str | None]) -> Floats:
@@ -79,15 +110,19 @@ class CellReader:
             swapped = "\0".join(cells).translate(_SWAP).split("\0")
         numbers = to_numbers(swapped)
         failed = np.flatnonzero(np.isnan(numbers)).tolist()
-        meanings = {cell: self._meaning(cell) for cell in {cells[i] for i in failed}}
-        words = {}
-        if any(meaning is not None for meaning in meanings.values()):
-            for i in failed:
-                meaning = meanings[cells[i]]
-                if isinstance(meaning, str):
-                    words[i] = meaning
-                elif meaning is not None:
-                    numbers[i] = meaning
+        words = {i: cells[i] for i in failed}
+        # Most are identifiers or labels that stand as they are.
+        meanings = {
+            cell: self._meaning(cell)
+            for cell in set(words.values())
+            if not (cell.isidentifier() and cell.casefold() not in self._missing)
+        }
+        for i in (i for i in failed if cells[i] in meanings) if meanings else ():
+            meaning = meanings[words.pop(i)]
+            if isinstance(meaning, str):
+                words[i] = meaning
+            elif meaning is not None:
+                numbers[i] = meaning
         self.blank_codes(numbers)
         return numbers, words
 

@@ -97,7 +97,7 @@ class Cohort:
     def column(self, name: str, field: str | None = None) -> list[str]:
         """A column's label for each patient; "" if it has none and `select` was not told of it."""
         cells = self._columns.text(self._columns.name(name, field))
-        return [cells[i] or "" for i in self._rows]
+        return [cells[i] or "" for i in self._rows.tolist()]
 
     def covariates(
         self, names: Sequence[str], levels: Mapping[str, Sequence[str]] | None = None
@@ -171,7 +171,7 @@ def select(
     left_out = {table.name(name) for name in (*used, *ref.filters)}.union(needed)
     kept = [i for i, name in enumerate(dataset.features) if name not in left_out]
     cohort = Cohort(
-        patients=[dataset.patients[i] for i in rows],
+        patients=chosen.patients(),
         features=[dataset.features[i] for i in kept],
         time=time[rows] if observed else time[:0],
         event=event[rows] if observed else event[:0],

@@ -1,16 +1,14 @@
 """A dataset's columns by name, whether they were read as clinical or as features."""
 
 from functools import cached_property
-from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from survalid.arrays import Floats
-from survalid.datasets.cells import MISSING_NUMBER, number_text, to_numbers
+from survalid.arrays import Floats, Ints
+from survalid.datasets.cells import MISSING_NUMBER, Column, number_text, number_texts, to_numbers
 from survalid.datasets.dataset import MISSING_CALL, Dataset
-from survalid.datasets.table import Column
 from survalid.datasets.wording import find, folded, quoted
 from survalid.errors import InputError
 
@@ -29,6 +27,7 @@ def level_key(text: str) -> str:
 class Columns:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
+        self._parsed: dict[str, Floats] = {}
 
     @cached_property
     def feature_rows(self) -> dict[str, int]:
@@ -45,31 +44,37 @@ class Columns:
     def text(self, name: str) -> Column:
         """A column's cells, with each level in the first of its spellings."""
         if name not in self.dataset.clinical:
-            numbers = as_floats(self.dataset.values[self.feature_rows[name]]).tolist()
-            return [None if number != number else number_text(number) for number in numbers]
+            return number_texts(self.parsed(name))
         cells = self.dataset.clinical[name]
         if name in self.dataset.id_columns:
             return cells
-        distinct = list(filter(None, dict.fromkeys(cells)))
+        unparsed = np.flatnonzero(np.isnan(self.parsed(name))).tolist()
+        words = filter(None, dict.fromkeys(cells[i] for i in unparsed))
         first: dict[str, str] = {}
-        words = compress(distinct, np.isnan(to_numbers(distinct)).tolist())
         level = {word: first.setdefault(folded(word), word) for word in words}
-        return [cell and level.get(cell, cell) for cell in cells] if level else cells
+        if len(first) == len(level):
+            return cells
+        return [cell and level.get(cell, cell) for cell in cells]
 
-    def numbers(self, name: str, rows: NDArray[np.int64], field: str | None = None) -> Floats:
-        """A column's numbers for these patients. A word among them is refused."""
+    def parsed(self, name: str) -> Floats:
+        """A column's numbers, with NaN for every other cell."""
         if name not in self.dataset.clinical:
-            return as_floats(self.dataset.values[self.feature_rows[name], rows])
-        column = self.dataset.clinical[name]
-        cells = [column[i] for i in rows.tolist()]
-        numbers = to_numbers(cells)
-        for i in np.flatnonzero(np.isnan(numbers)):
-            if (cell := cells[i]) and cell.casefold() not in MISSING_NUMBER:
-                raise InputError(
-                    f"{quoted(name)} must hold numbers, but has {quoted(cell)} for "
-                    f"{self.who(rows[i])}. Correct it, or add it to missing.",
-                    field=field,
-                )
+            return as_floats(self.dataset.values[self.feature_rows[name]])
+        if name not in self._parsed:
+            self._parsed[name] = to_numbers(self.dataset.clinical[name])
+        return self._parsed[name]
+
+    def numbers(self, name: str, rows: Ints, field: str | None = None) -> Floats:
+        """A column's numbers for these patients. A word among them is refused."""
+        numbers = self.parsed(name)[rows]
+        if cells := self.dataset.clinical.get(name):
+            for row in rows[np.isnan(numbers)].tolist():
+                if (cell := cells[row]) and cell.casefold() not in MISSING_NUMBER:
+                    raise InputError(
+                        f"{quoted(name)} must hold numbers, but has {quoted(cell)} for "
+                        f"{self.who(row)}. Correct it, or add it to missing.",
+                        field=field,
+                    )
         return numbers
 
     def who(self, row: int) -> str:

@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from survalid.datasets import names
-from survalid.datasets.cells import to_numbers
 from survalid.datasets.columns import Columns
 from survalid.datasets.ref import DatasetRef
 from survalid.datasets.statuses import MOST_STATUSES
@@ -56,19 +55,18 @@ def find_endpoints(columns: Columns, ref: DatasetRef) -> list[Endpoint]:
 def _candidates(columns: Columns) -> tuple[list[str], list[str]]:
     times, statuses = [], []
     for name in filter(names.is_outcome, columns.dataset.clinical):
-        words, levels = set(names.words(name)), list(set(filter(None, columns.text(name))))
-        numbers = to_numbers(levels)
+        words, numbers = set(names.words(name)), columns.parsed(name)
         numbers = numbers[~np.isnan(numbers)]
-        if not levels:
-            continue
         if words & names.TIME or names.unit_of(name):
             calendar = words == {"year"} and (numbers > 1800).all()
-            times += [name] * bool(len(numbers) and not calendar)
-        elif len(levels) <= MOST_STATUSES and np.isin(numbers, (0, 1, 2)).all():
-            statuses.append(name)
-        elif words & (names.STATUS | names.TWO_SENSES):
-            statuses += [name] * (len(levels) <= MOST_STATUSES)
-        elif len(numbers) > len(levels) / 2:
+            if len(numbers) and not calendar:
+                times.append(name)
+            continue
+        levels, distinct = set(columns.text(name)) - {None}, set(np.unique(numbers))
+        if words & (names.STATUS | names.TWO_SENSES) or distinct <= {0, 1, 2}:
+            if 0 < len(levels) <= MOST_STATUSES:
+                statuses.append(name)
+        elif len(distinct) > len(levels) / 2:
             times.append(name)
     return times, statuses
 

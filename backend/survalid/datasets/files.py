@@ -6,7 +6,7 @@ from pathlib import Path
 from survalid.datasets.assembly import assemble
 from survalid.datasets.dataset import Dataset
 from survalid.datasets.formats import read_text
-from survalid.datasets.frames import read_parquet
+from survalid.datasets.parquet import read_parquet
 from survalid.datasets.ref import FILE_FIELDS, DatasetRef
 from survalid.datasets.table import Source, Table
 from survalid.datasets.wording import refusal

@@ -1,24 +1,23 @@
-"""DataFrames, and Parquet files, which are read through one."""
+"""DataFrames. pandas is slow to import, and whoever has a frame has imported it already."""
 
-from functools import cache
-from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from survalid.datasets.assembly import assemble
-from survalid.datasets.cells import CellReader
+from survalid.datasets.cells import CellReader, cell_text
 from survalid.datasets.dataset import Dataset
 from survalid.datasets.ref import Reading
 from survalid.datasets.table import Source, Table, label_columns
-from survalid.datasets.workbook import cell_text
-from survalid.errors import InputError
 from survalid.limits import Limits
+
+if TYPE_CHECKING:
+    from pandas import DataFrame, Index, Series
 
 
 def from_frames(
-    features: pd.DataFrame,
-    clinical: pd.DataFrame | None = None,
+    features: "DataFrame",
+    clinical: "DataFrame | None" = None,
     ref: Reading | None = None,
     limits: Limits | None = None,
 ) -> Dataset:
@@ -31,65 +30,52 @@ def from_frames(
     return assemble(table, frame_table(Source("clinical", options, limits, "clinical"), clinical))
 
 
-def read_parquet(source: Source, path: Path) -> Table:
-    try:
-        import pyarrow
-        from pyarrow import parquet
-    except ImportError as error:
-        raise source.error("Parquet needs an extra: pip install 'survalid[parquet]'.") from error
-    try:
-        with parquet.ParquetFile(path) as file:
-            about = file.metadata
-            source.check_values(about.num_rows * max(1, about.num_columns - 1))
-            size = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
-            if size > source.limits.max_unpacked_bytes:
-                raise source.past_limit("it unpacks to more bytes than", "max_unpacked_bytes")
-            frame = file.read().to_pandas()
-    except InputError:
-        raise
-    # Damage to the schema that pandas keeps in the file comes out as Python's own errors.
-    except (pyarrow.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
-        raise source.error("the Parquet file is damaged or cut short.") from error
-    return frame_table(source, frame)
-
-
-def frame_table(source: Source, frame: pd.DataFrame) -> Table:
-    """A frame's cells, with each level of its index as a column in front."""
-    if not isinstance(frame, pd.DataFrame):
-        raise source.error(f"expected a pandas DataFrame, not a {type(frame).__name__}.")
+def frame_table(source: Source, frame: "DataFrame") -> Table:
+    """A frame's cells, with the levels of its index as columns in front."""
     if frame.empty:
         raise source.error("it is empty.")
     source.check_values(len(frame) * (frame.shape[1] - 1))
-    index = frame.index
-    levels = [i for i, name in enumerate(index.names) if name is None or name not in frame.columns]
-    if index.name is None and index.equals(pd.RangeIndex(len(frame))):
-        levels = []
-    header = ["" if index.names[i] is None else str(index.names[i]) for i in levels]
+    levels = _naming_levels(frame)
+    header = ["" if level.name is None else str(level.name) for level in levels]
     header += [str(name).strip() for name in frame.columns]
-
-    @cache
-    def texts(column: int) -> list[str]:
-        cells = (
-            index.get_level_values(levels[column])
-            if column < len(levels)
-            else frame.iloc[:, column - len(levels)]
-        )
-        pairs = zip(cells.tolist(), cells.isna().tolist(), strict=True)
-        return ["" if absent else cell_text(cell).strip() for cell, absent in pairs]
-
     dtypes = frame.dtypes.tolist()
     numeric = np.array([dtype.kind in "iuf" for dtype in dtypes])
+
     numbers = np.full((len(header), len(frame)), np.nan).T
     plain = frame if numeric.all() else frame.iloc[:, numeric]
     numbers[:, len(levels) + np.flatnonzero(numeric)] = plain.to_numpy(np.float64, na_value=np.nan)
     reader = CellReader("point", source.options.missing)
     reader.blank_codes(numbers)
-    infinite = np.flatnonzero(np.isinf(numbers).any(axis=0))
-    words = {}
-    others = len(levels) + np.flatnonzero(~numeric)
-    for column in (*range(len(levels)), *others.tolist(), *infinite.tolist()):
-        numbers[:, column], words[column] = reader.read(texts(column))
-    labels = {column: texts(column) for column in label_columns(header, source.options)}
-    table = Table(source, header, numbers, words, labels, [])
-    table.categorical = [header[i] for i in others if dtypes[i - len(levels)].name == "category"]
+
+    # An infinity is read as the word that a file would hold.
+    wordy = np.append(np.ones(len(levels), bool), ~numeric) | np.isinf(numbers).any(axis=0)
+    labelled = label_columns(header, source.options)
+    table = Table(source, header, numbers, {}, {}, [])
+    for i in sorted(labelled.union(np.flatnonzero(wordy).tolist())):
+        if not wordy[i] and dtypes[i - len(levels)].kind == "f":
+            continue  # its numbers say all that it holds
+        texts = _texts(levels[i] if i < len(levels) else frame.iloc[:, i - len(levels)])
+        if i in labelled:
+            table.labels[i] = texts
+        if wordy[i]:
+            numbers[:, i], table.words[i] = reader.read(texts)
+    others = np.flatnonzero(~numeric)
+    table.categorical = [header[len(levels) + i] for i in others if dtypes[i].name == "category"]
     return table
+
+
+def _naming_levels(frame: "DataFrame") -> list["Index[Any]"]:
+    """The levels of the index, unless they only count the rows or repeat a column."""
+    index = frame.index
+    if index.name is None and index.dtype.kind in "iu" and list(index) == list(range(len(index))):
+        return []
+    levels = map(index.get_level_values, range(index.nlevels))
+    return [level for level in levels if level.name is None or level.name not in frame.columns]
+
+
+def _texts(cells: "Index[Any] | Series[Any]") -> list[str]:
+    values = cells.tolist()
+    if set(map(type, values)) == {str}:
+        return list(map(str.strip, values))
+    pairs = zip(values, cells.isna().tolist(), strict=True)
+    return ["" if absent else cell_text(value).strip() for value, absent in pairs]

@@ -6,10 +6,10 @@ from collections import Counter
 import numpy as np
 
 from survalid.datasets import names
-from survalid.datasets.cells import MISSING_NUMBER
+from survalid.datasets.cells import MISSING_NUMBER, Column
 from survalid.datasets.orientation import clinical_on_its_side
 from survalid.datasets.records import Records
-from survalid.datasets.table import TEXT_COST, Column, Table
+from survalid.datasets.table import TEXT_COST, Table, label_columns
 from survalid.datasets.wording import counted, find, listed, quoted
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -103,7 +103,7 @@ def _label_column(table: Table) -> int:
 def _identifiers(table: Table, chosen: bool = True) -> tuple[dict[str, list[str]], set[int]]:
     """The columns that identify rows, best first, and every column that is one or counts rows."""
     source, header = table.source, table.names
-    found = [i for i in sorted(table.labels) if names.is_id(header[i])]
+    found = [i for i in sorted(label_columns(header, source.options)) if names.is_id(header[i])]
     taken = set(found)
     if names.plain(header[0]) in _ROW_NUMBERS and _counts_rows(table):
         # Row numbers pair rows by position, which is no match at all.

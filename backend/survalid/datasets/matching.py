@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from survalid.datasets import barcodes, names
 from survalid.datasets.records import Records
-from survalid.datasets.table import Column
 from survalid.datasets.wording import folded, listed, quoted
 
 
@@ -101,7 +100,9 @@ def _one_to_one(ours: dict[str, str], theirs: dict[str, str]) -> dict[str, str]:
 
 def _refuse_conflicts(right: Records, pairing: Pairing) -> None:
     """A patient may be listed twice, but not with two different records."""
-    keys: Column = right.columns[pairing.right]
+    keys = right.columns[pairing.right]
+    if len(set(keys)) == len(keys):
+        return
     rows = defaultdict(list)
     for i, key in enumerate(keys):
         rows[key].append(i)

@@ -5,7 +5,8 @@ from collections.abc import Collection
 
 from survalid.datasets import names
 from survalid.datasets.matching import loose_key
-from survalid.datasets.table import Table
+from survalid.datasets.records import Records
+from survalid.datasets.table import Table, label_columns
 from survalid.datasets.wording import listed
 
 _PATIENT = re.compile(
@@ -22,14 +23,18 @@ _WELL_KNOWN = {"A1BG", "A2M", "ACTB", "BRCA1", "EGFR", "ERBB2", "ESR1", "GAPDH",
 _SURELY_GENES = 2000
 
 
-def features_in_rows(table: Table, known_patients: Collection[str]) -> bool:
-    """Decide by the strongest evidence there is. `known_patients` holds loose keys."""
-    if settled := table.features_in or table.source.options.features_in:
+def features_in_rows(table: Table, linked: list[Records]) -> bool:
+    """Decide by the strongest evidence there is. The `linked` tables name the patients."""
+    options = table.source.options
+    if settled := table.features_in or options.features_in:
         return settled == "rows"
+    known = {loose_key(c) for r in linked for name in r.ids for c in r.columns[name] if c}
     across, down = table.names[1:], table.as_written(0)
     # Numbered genes meet numbered patients by chance, so it is the share that counts.
-    known_across = _share(table.names, known_patients)
-    known_down = max(_share(labels, known_patients) for labels in table.labels.values())
+    known_across = _share(table.names, known)
+    known_down = max(
+        _share(table.as_written(i), known) for i in label_columns(table.names, options)
+    )
     if known_across != known_down and max(known_across, known_down) > 0.5:
         return known_across > known_down
     corner = table.names[0]

@@ -7,13 +7,12 @@ import numpy as np
 
 from survalid.arrays import Bools, Floats, Ints
 from survalid.datasets import barcodes, names
-from survalid.datasets.cells import number_text
+from survalid.datasets.cells import Column, number_text
 from survalid.datasets.columns import Columns
 from survalid.datasets.dates import day_numbers
 from survalid.datasets.endpoints import Endpoint, find_endpoints
 from survalid.datasets.ref import DatasetRef
 from survalid.datasets.statuses import event_labels, meaning
-from survalid.datasets.table import Column
 from survalid.datasets.wording import listed, quoted, refusal
 from survalid.schema import YEARS_PER, Unit
 
@@ -69,7 +68,10 @@ def choose_columns(columns: Columns, ref: DatasetRef) -> DatasetRef:
 def status_cells(columns: Columns, name: str) -> Column:
     """A status column, in which a dash says nothing unless it stands against a plus."""
     cells = columns.text(name)
-    return cells if "+" in cells else [None if cell in ("-", "–") else cell for cell in cells]
+    levels, dashes = set(cells), {"-", "–"}
+    if "+" in levels or levels.isdisjoint(dashes):
+        return cells
+    return [None if cell in dashes else cell for cell in cells]
 
 
 def read_follow_up(columns: Columns, ref: DatasetRef, rows: Ints) -> FollowUp:
@@ -79,9 +81,11 @@ def read_follow_up(columns: Columns, ref: DatasetRef, rows: Ints) -> FollowUp:
         raise refusal("The time and the event must be different columns.", "event")
     warnings: list[str] = []
     cells = status_cells(columns, ref.event)
+    statuses = np.array(cells, dtype=object)[rows]
+    has_status = statuses.astype(bool)
     if ref.event == ref.end_date and ref.last_contact:
         # A date of death is itself the record of the event.
-        event, has_status = np.array([cells[i] is not None for i in rows]), np.ones(len(rows), bool)
+        event, has_status = has_status, np.ones(len(rows), bool)
     else:
         labels = sorted(set(filter(None, cells)))
         if not labels:
@@ -91,8 +95,7 @@ def read_follow_up(columns: Columns, ref: DatasetRef, rows: Ints) -> FollowUp:
             rest = listed(label for label in labels if label not in events) or "nothing"
             warnings.append(f"In {quoted(ref.event)}, event: {listed(events)}; censored: {rest}.")
         ref = ref.model_copy(update={"event_value": events[0] if len(events) == 1 else events})
-        event = np.array([cells[i] in events for i in rows], dtype=bool)
-        has_status = np.array([cells[i] is not None for i in rows], dtype=bool)
+        event = np.any([statuses == label for label in events], axis=0)
     time, unit = _times(columns, ref, rows, event)
     if ref.time_unit and unit and ref.time_unit != unit:
         if ref.time is None:

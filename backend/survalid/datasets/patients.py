@@ -7,11 +7,15 @@ import numpy as np
 
 from survalid.arrays import Ints
 from survalid.datasets import barcodes, names
+from survalid.datasets.cells import MISSING, MISSING_NUMBER
 from survalid.datasets.columns import Columns, level_key
 from survalid.datasets.dataset import by_reason
 from survalid.datasets.outcome import COLUMN_FIELDS
 from survalid.datasets.ref import DatasetRef
 from survalid.datasets.wording import listed, quoted, refusal
+
+_SAMPLE_KIND = ("sample type", "tissue", "tissue type")
+_NOBODY = MISSING | MISSING_NUMBER
 
 
 class Selection:
@@ -22,13 +26,19 @@ class Selection:
         self.rows: Ints = np.arange(len(columns.dataset.patients))
         self.warnings: list[str] = []
 
+    def patients(self) -> list[str]:
+        everyone = self.columns.dataset.patients
+        if len(self.rows) == len(everyone):
+            return everyone
+        return [everyone[i] for i in self.rows.tolist()]
+
     def drop(self, rows: Iterable[int], reason: str) -> None:
-        gone = self.rows[np.isin(self.rows, np.fromiter(rows, np.int64))]
-        if not len(gone):
-            return
         patients = self.columns.dataset.patients
-        self.warnings += map(str, by_reason((patients[i], reason) for i in gone))
-        self.rows = np.setdiff1d(self.rows, gone)
+        gone = np.zeros(len(patients), bool)
+        gone[np.fromiter(rows, np.int64)] = True
+        leaving = gone[self.rows]
+        self.warnings += map(str, by_reason((patients[i], reason) for i in self.rows[leaving]))
+        self.rows = self.rows[~leaving]
 
     def apply_filters(self, filters: dict[str, list[str]]) -> None:
         for typed, wanted in filters.items():
@@ -48,9 +58,7 @@ class Selection:
 
     def keep_primary_tumours(self) -> None:
         dataset, rows = self.columns.dataset, self.rows
-        surplus = barcodes.surplus(
-            [dataset.patients[i] for i in rows], dataset.reading.sample_types
-        )
+        surplus = barcodes.surplus(self.patients(), dataset.reading.sample_types)
         for reason in dict.fromkeys(surplus.values()):
             self.drop((rows[i] for i in surplus if surplus[i] == reason), reason)
 
@@ -61,9 +69,12 @@ class Selection:
         if typed is None:
             return
         name = self.columns.name(typed, "dataset.patient_column")
-        owners, samples = self.columns.text(name), defaultdict(list)
+        owners = self.columns.text(name)
+        if len(set(owners)) == len(owners):
+            return
+        samples = defaultdict(list)
         for row in self.rows.tolist():
-            if owners[row] not in (None, "NA"):
+            if (owners[row] or "").casefold() not in _NOBODY:
                 samples[owners[row]].append(row)
         outcome = [self.columns.text(n) for f in COLUMN_FIELDS if (n := getattr(ref, f))]
         kinds = [cells for n, cells in dataset.clinical.items() if names.plain(n) in _SAMPLE_KIND]
@@ -83,6 +94,3 @@ class Selection:
                 )
             extra += sorted(rows, key=rank)[1:]
         self.drop(extra, f"a further sample of the same {quoted(name)}")
-
-
-_SAMPLE_KIND = ("sample type", "tissue", "tissue type")

@@ -1,9 +1,9 @@
 """The text columns of a table whose rows are patients or samples."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from survalid.datasets.table import Column, Source
+from survalid.datasets.cells import Column
+from survalid.datasets.table import Source
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,11 @@ class Records:
 
     def identifiers(self) -> list[str]:
         cells = self.columns[self.ids[0]] if self.ids else [None] * len(self)
-        return [cell or f"row {i + 1}" for i, cell in enumerate(cells)]
+        return [cell or f"row {i}" for i, cell in enumerate(cells, 1)]
 
-    def take(self, rows: Sequence[int]) -> "Records":
+    def take(self, rows: list[int]) -> "Records":
+        if rows == list(range(len(self))):
+            return self
         columns = {name: [cells[i] for i in rows] for name, cells in self.columns.items()}
         return replace(self, columns=columns, lines=[self.lines[i] for i in rows])
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from survalid.arrays import Floats
 from survalid.datasets import names
-from survalid.datasets.cells import MISSING_NUMBER, CellReader, decimal_mark, number_text
+from survalid.datasets.cells import MISSING_NUMBER, CellReader, Column, decimal_mark, number_texts
 from survalid.datasets.ref import Reading
 from survalid.datasets.wording import folded
 from survalid.errors import InputError, LimitError
@@ -20,7 +20,6 @@ from survalid.limits import Limits
 Row = tuple[int, list[str]]
 """A line number and that line's cells."""
 
-Column = list[str | None]
 Numbers = NDArray[np.floating[Any]]
 
 BLOCK_CELLS = 2**13
@@ -81,10 +80,7 @@ class Table:
 
     def text(self, column: int) -> Column:
         """A column as text, with each number in one spelling."""
-        cells: Column = [
-            None if number != number else number_text(number)
-            for number in self.numbers[:, column].tolist()
-        ]
+        cells = number_texts(self.numbers[:, column])
         for row, word in self.words_in(column).items():
             cells[row] = word
         return cells

@@ -1,6 +1,5 @@
 """Excel workbooks."""
 
-import datetime
 import re
 import zipfile
 import zlib
@@ -12,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from survalid.datasets.cells import decimal_mark, number_text, to_numbers
+from survalid.datasets.cells import cell_text, decimal_mark, to_numbers
 from survalid.datasets.grid import read_grid
 from survalid.datasets.table import Source, Table
 from survalid.datasets.wording import find, listed, quoted
@@ -73,17 +72,6 @@ def _first_table(sheets: Iterable[CalamineSheet]) -> CalamineSheet | None:
 
 def _comma_text(value: object) -> str:
     return cell_text(value).replace(".", ",") if isinstance(value, float) else cell_text(value)
-
-
-def cell_text(value: object) -> str:
-    """A typed cell as a text file would hold it."""
-    if isinstance(value, float):
-        return number_text(float(value))
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    return str(value).replace("\0", "")
 
 
 def _check_archive(source: Source, path: Path) -> None:

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import pandas as pd
 from pydantic import ValidationError
 
 from survalid.analyses.base import Result
@@ -21,8 +20,11 @@ from survalid.datasets.text import read_lines
 from survalid.errors import InputError, LimitError
 from survalid.limits import Limits
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 File = str | PathLike[str]
-Frames = tuple[pd.DataFrame, pd.DataFrame | None]
+Frames: TypeAlias = "tuple[DataFrame, DataFrame | None]"
 
 
 @contextmanager

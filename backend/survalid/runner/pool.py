@@ -8,6 +8,13 @@ from survalid.analyses.base import Analysis, Chunk, R, S, progress
 from survalid.blas import single_threaded_blas
 
 
+def usable_cores() -> int:
+    """Those that this process may run on: on a cluster, far fewer than the machine has."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 def drive(
     analysis: Analysis[S, R],
     *,
@@ -17,14 +24,17 @@ def drive(
     """Run every round of `analysis`, by default on all cores."""
     done: list[Chunk] = []
     planned = finished = shown = 0.0
-    pool = ThreadPoolExecutor(workers or os.cpu_count())
+    workers = workers or usable_cores()
+    pool = ThreadPoolExecutor(workers)
     try:
         with single_threaded_blas():
             analysis.prepare()
             while tasks := analysis.plan(done):
                 planned += sum(task.seconds for task in tasks)
                 estimate = analysis.revised_estimate(done)
-                for task, output in zip(tasks, pool.map(analysis.run, tasks), strict=True):
+                # Starting a thread would be a tenth of a small job.
+                each = pool.map if min(workers, len(tasks)) > 1 else map
+                for task, output in zip(tasks, each(analysis.run, tasks), strict=True):
                     done.append(Chunk(task, output))
                     finished += task.seconds
                     shown = max(shown, progress(finished, planned, estimate))

@@ -41,7 +41,8 @@ def default_horizon(cohort: Cohort) -> tuple[str | None, float | None]:
     median, own = float(np.median(cohort.time)) or cohort.time.max(), cohort.time_unit
     unit = "year" if own and median * YEARS_PER[own] > 0.7 else own
     ratio = YEARS_PER[unit] / YEARS_PER[own] if unit and own else 1.0
-    usable = [count for count in _ROUND if divides(cohort.time, cohort.event, count * ratio)]
+    first, longest = cohort.time[cohort.event].min(initial=math.inf), cohort.time.max()
+    usable = [count for count in _ROUND if first <= count * ratio < longest]
     if not usable:
         return None, None
     count = min(usable, key=lambda count: abs(math.log(count * ratio / median)))

@@ -1,6 +1,7 @@
 """What a validation job and a scoring job report. Times are in the data's own unit."""
 
-from typing import Literal
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
@@ -140,14 +141,20 @@ class HazardCheck(BaseModel):
     p: float = Field(description="Small when its effect changes over time.")
 
 
-class PatientScore(BaseModel):
+# A dataclass, since there is one for each patient and a model takes five times as long to make.
+@dataclass(slots=True)
+class PatientScore:
     """One patient's prediction, from a model that did not see them."""
 
     patient: str
-    score: float = Field(description="Log hazard relative to the average training patient.")
-    high_risk: bool = Field(description="Whether the score is above the training median.")
-    survival: float | None = Field(description="Predicted chance of being event-free at horizon.")
-    fold: int | None = Field(default=None, description="An index into `folds`.")
+    score: Annotated[
+        float, Field(description="Log hazard relative to the average training patient.")
+    ]
+    high_risk: Annotated[bool, Field(description="Whether the score is above the training median.")]
+    survival: Annotated[
+        float | None, Field(description="Predicted chance of being event-free at horizon.")
+    ]
+    fold: Annotated[int | None, Field(description="An index into `folds`.")] = None
 
 
 class ValidationResult(Result):

@@ -142,10 +142,10 @@ def _scores(design: Design, first: Output) -> list[PatientScore]:
     return [
         PatientScore(
             patient=patient,
-            score=first["score"][i],
+            score=float(first["score"][i]),
             high_risk=bool(first["high"][i]),
             survival=measures.known(first["survival"][i]),
-            fold=fold[i],
+            fold=int(fold[i]),
         )
         for patient, i in zip(design.cohort.patients, places, strict=True)
         if fold[i] >= 0
