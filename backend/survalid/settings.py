@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import quote
 
 import platformdirs
 from pydantic import (
@@ -11,27 +12,23 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     SecretStr,
-    ValidationError,
     model_validator,
 )
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from survalid.environment import FromEnvironment
 from survalid.errors import InputError
 from survalid.limits import Limits
-from survalid.schema import problems
 
 
 def _split(value: Any) -> Any:
     return value.lower().replace(",", " ").split() if isinstance(value, str) else value
 
 
-Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_split)]
 
 
-class Settings(BaseSettings):
-    """Each is set by the environment variable SURVALID_<NAME>; docs/settings.md explains them."""
-
-    model_config = SettingsConfigDict(env_prefix="SURVALID_", env_ignore_empty=True, frozen=True)
+class Settings(FromEnvironment):
+    """docs/settings.md explains each."""
 
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("survalid"))
     database_url: SecretStr | None = None
@@ -78,7 +75,7 @@ class Settings(BaseSettings):
         """The database's URL: by default, SQLite in the data folder."""
         if self.database_url:
             return self.database_url.get_secret_value()
-        return f"sqlite:///{self.folder() / 'survalid.db'}"
+        return sqlite_url(self.folder() / "survalid.db")
 
     @property
     def origin(self) -> str | None:
@@ -101,18 +98,18 @@ class Settings(BaseSettings):
 
 def load_settings() -> Settings:
     """The environment's settings, with every limit checked and the data folder made."""
+    Limits()
+    settings = Settings()
     try:
-        Limits()
-        settings = Settings()
         settings.folder()
-    except ValidationError as error:
-        faults = [
-            f"SURVALID_{name.upper()}: {why}" if name else why for name, why in problems(error)
-        ]
-        raise InputError("; ".join(faults)) from None
     except OSError as error:
         raise InputError(f"Cannot use the data folder (SURVALID_DATA_DIR): {error}") from None
     return settings
+
+
+def sqlite_url(file: Path) -> str:
+    # SQLAlchemy would decode a folder's % signs, and cut the path short at a question mark.
+    return f"sqlite:///{quote(str(file.resolve()))}"
 
 
 def bundled(folder: Literal["frontend", "alembic"]) -> Path:

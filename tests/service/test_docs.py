@@ -31,6 +31,12 @@ def test_a_bad_setting_is_refused_by_name(monkeypatch, name, value):
         load_settings()
 
 
+def test_an_empty_setting_is_no_setting(monkeypatch):
+    for name in ("MAX_VALUES", "CONCURRENCY"):
+        monkeypatch.setenv(f"SURVALID_{name}", "")
+    assert (Limits().max_values, Settings().concurrency) == (200_000_000, None)
+
+
 def test_every_admin_command_is_documented():
     for command in admin.app.registered_commands:
         name = command.name or command.callback.__name__.replace("_", "-")

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from survalid.store.database import Database
 
 app = typer.Typer(name="admin", help="Manage a shared server.", no_args_is_help=True)
-COMMANDS = [app]
 
 Account = Annotated[str, typer.Argument(help="An account's name.")]
 ProjectId = Annotated[str, typer.Argument(help="A project's id, as `projects` lists it.")]

@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import SecretStr
 from sqlalchemy import insert, select
 
-from survalid.settings import Settings
+from survalid.settings import Settings, sqlite_url
 from survalid.store.database import Database
 from survalid.store.errors import Conflict
 from survalid.store.migrations import opened
@@ -17,7 +17,7 @@ _BATCH = {"pieces": 4, "results": 4, "steps": 32}
 
 def copy_laptop(file: Path, target: Database) -> int:
     """Copy every row, in one transaction on each side, and return how many there were."""
-    with opened(Settings(database_url=SecretStr(f"sqlite:///{file.resolve()}"))) as source:
+    with opened(Settings(database_url=SecretStr(sqlite_url(file)))) as source:
         if source.url == target.url:
             raise Conflict("That is this server's own database")
         return _copy(source, target)
