@@ -1,6 +1,8 @@
 """The Celery app. Its one message is empty: it only tells a worker to look in the database."""
 
 import logging
+import os
+import ssl
 import threading
 from urllib.parse import urlsplit
 
@@ -16,9 +18,13 @@ _IN_MEMORY = "memory://localhost"
 
 def celery_app(settings: Settings) -> Celery:
     url = settings.broker_url.get_secret_value() if settings.broker_url else _IN_MEMORY
-    if urlsplit(url).scheme not in ("memory", "redis", "rediss"):
+    scheme = urlsplit(url).scheme
+    if scheme not in ("memory", "redis", "rediss"):
         raise InputError("SURVALID_BROKER_URL must be a redis:// or rediss:// URL")
-    app = Celery("survalid", broker=url, set_as_current=False)
+    # Celery ranks these above its configuration, and they would be meant for another program.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    app = Celery("survalid", broker=url, fixups=[], set_as_current=False)
     app.set_default()  # A pool's threads look their task up in the default app.
     if url == _IN_MEMORY:
         app.conf.broker_transport_options = {"polling_interval": 0.02}
@@ -31,17 +37,16 @@ def celery_app(settings: Settings) -> Celery:
             "socket_connect_timeout": 2,
             "max_retries": 0,
         }
+    if scheme == "rediss":  # Left alone, kombu accepts any certificate.
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
     app.conf.update(
-        broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         task_default_queue="survalid",
         task_ignore_result=True,
         task_publish_retry=False,
         worker_prefetch_multiplier=0,
         worker_enable_prefetch_count_reduction=False,
-        worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_enable_remote_control=False,
-        worker_hijack_root_logger=False,
     )
     return app
 

@@ -27,13 +27,20 @@ class OverQuota(InputError):
 def is_disk_full(error: BaseException) -> bool:
     """Whether a write failed for lack of room, in a file or in either database."""
     if isinstance(error, DBAPIError):
-        code = getattr(error.orig, "sqlstate", None) or getattr(error.orig, "sqlite_errorname", "")
         # SQLite reports a spent disk quota as a failed write.
-        return code in ("53100", "SQLITE_FULL", "SQLITE_IOERR_WRITE")
+        return _code(error) in ("53100", "SQLITE_FULL", "SQLITE_IOERR_WRITE")
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def is_outage(error: BaseException) -> bool:
     """Whether the database is away or overloaded, so that the same call may succeed later."""
-    away = isinstance(error, OperationalError | InterfaceError | TimeoutError)
-    return away and not is_disk_full(error)
+    if not isinstance(error, DBAPIError):
+        return isinstance(error, TimeoutError)
+    # Both drivers also call a statement that can never work, as one past a limit, "operational".
+    hopeless = is_disk_full(error) or _code(error).startswith(("54", "SQLITE_ERROR"))
+    away = error.connection_invalidated or isinstance(error, OperationalError | InterfaceError)
+    return away and not hopeless
+
+
+def _code(error: DBAPIError) -> str:
+    return getattr(error.orig, "sqlstate", None) or getattr(error.orig, "sqlite_errorname", "")
