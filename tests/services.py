@@ -65,6 +65,15 @@ def submit(client, spec, **params):
     return answer.json()["id"]
 
 
+def run_job(client, spec):
+    """(seconds from submitting to holding the result, the job's id, the result as JSON text)."""
+    start = time.perf_counter()
+    job = submit(client, spec)
+    client.get(f"/jobs/{job}/events")
+    result = client.get(f"/jobs/{job}/result").raise_for_status().text
+    return time.perf_counter() - start, job, result
+
+
 def upload(client, paths, **params):
     """The id of a dataset, from a map of form field to path."""
     files = {field: (Path(path).name, Path(path).read_bytes()) for field, path in paths.items()}
@@ -135,7 +144,7 @@ def postgres_tool(name):
 
 
 class Postgres(Process):
-    def __init__(self):
+    def __init__(self, *arguments):
         # Postgres will not run as root, and no other user can enter root's test folders.
         self.folder, self.port = Path(tempfile.mkdtemp(prefix="survalid-pg-")), free_port()
         self.password = secrets.token_hex(12)
@@ -145,11 +154,11 @@ class Postgres(Process):
             options["user"] = "nobody"
             for path in (self.folder, self.folder / "password"):
                 shutil.chown(path, "nobody")
-        setup = "-D data -U survalid -A scram-sha-256 --pwfile password -E UTF8 --locale C -N"
+        setup = "-D data -U survalid -A scram-sha-256 --pwfile password --locale C.UTF-8 -N"
         subprocess.run(
             [postgres_tool("initdb"), *setup.split()], check=True, capture_output=True, **options
         )
-        arguments = ["-D", "data", "-h", "127.0.0.1", "-p", self.port, "-k", ""]
+        arguments = [*arguments, "-D", "data", "-h", "127.0.0.1", "-p", self.port, "-k", ""]
         super().__init__([postgres_tool("postgres"), *arguments], self.folder / "log", **options)
 
     def url(self, database="postgres"):

@@ -1,5 +1,6 @@
 """What the service costs a job, what a second worker gains, and a worker's memory."""
 
+import json
 import re
 import tempfile
 import time
@@ -15,19 +16,10 @@ from benchmarks.timing import against
 from survalid.datasets.frames import from_frames
 from survalid.runner.pool import drive
 from tests.service.cluster import Cluster
-from tests.services import Postgres, Redis, laptop, submit, upload
+from tests.services import Postgres, Redis, laptop, run_job, upload
 
 PLAN = BEER | {"kind": "sample_size", "seed": 1, "sizes": [172], "pilot_uncertainty": None}
 JOB_SECONDS = 20
-
-
-def run_job(client, spec):
-    """(seconds from submitting to holding the result, the result), with its stream open."""
-    start = time.perf_counter()
-    job = submit(client, spec)
-    client.get(f"/jobs/{job}/events")
-    result = client.get(f"/jobs/{job}/result").raise_for_status().json()
-    return time.perf_counter() - start, result
 
 
 def under(value, target, unit):
@@ -63,8 +55,8 @@ def section():
             dataset = {"id": upload(client, {"features": folder / "pilot.tsv"})}
             # Long enough for every worker to have started and loaded its kernels.
             run_job(client, PLAN | {"dataset": dataset, "studies": 3000})
-            seconds, result = run_job(client, PLAN | {"dataset": dataset, "studies": studies})
-            assert result["curve"] == curve
+            seconds, _, result = run_job(client, PLAN | {"dataset": dataset, "studies": studies})
+            assert json.loads(result)["curve"] == curve
             return seconds
 
         with laptop(folder / "laptop", concurrency=1) as server:

@@ -13,11 +13,11 @@ import psutil
 from sqlalchemy import text
 
 from benchmarks.pages import table
-from benchmarks.speed.service import run_job, under
+from benchmarks.speed.service import under
 from survalid.analyses.base import Task
 from survalid.store import queue
 from tests.service.cluster import Cluster
-from tests.services import Postgres, Redis, finished, submit, until
+from tests.services import Postgres, Redis, finished, run_job, submit, until
 
 USERS, JOBS_EACH, CHUNKS = 50, 4, 600
 PLAN = {

@@ -7,23 +7,13 @@ import pytest
 
 import survalid
 from benchmarks import cohorts
+from benchmarks.plans import BEER
 from survalid.datasets import example
 from tests.services import laptop, result_of, submit, upload
 
 pytestmark = pytest.mark.services
 
-PLAN = {
-    "kind": "sample_size",
-    "seed": 1,
-    "generator": "factor",
-    "effects": {"L34838_at": -1.157, "K03195_at": 0.582, "U33017_at": 0.455},
-    "baseline": {"hazard": 0.004684, "per": "month"},
-    "accrual": "2 years",
-    "follow_up": "3 years",
-    "model": {"method": "top", "top": 3},
-    "validation": {"scheme": "kfold", "folds": 10, "permutations": 100, "alpha": 0.05, "sides": 1},
-    "target_power": 0.8,
-}
+PLAN = BEER | {"kind": "sample_size", "seed": 1}
 
 
 def numbers(result):

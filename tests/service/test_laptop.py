@@ -17,9 +17,10 @@ def events(response):
     return (json.loads(line[5:]) for line in response.iter_lines() if line.startswith("data:"))
 
 
-def test_a_job_gives_the_numbers_of_a_run_without_the_service(server):
-    result = result_of(server.client, submit(server.client, TOY))
-    assert result["draws"] == undisturbed(TOY)
+@pytest.mark.parametrize("quick_rounds", [0, 1, 2])
+def test_a_job_gives_the_numbers_of_a_run_without_the_service(server, quick_rounds):
+    job = submit(server.client, TOY | {"quick_rounds": quick_rounds})
+    assert result_of(server.client, job)["draws"] == undisturbed(TOY)
 
 
 def test_a_job_without_a_seed_reports_the_one_that_it_used(server):

@@ -1,23 +1,26 @@
 """The queue's rules, its quotas and the migrations, on both databases and with no processes."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import MetaData, func, insert, select, text
+from sqlalchemy.exc import DBAPIError
 
-from survalid.analyses.base import Task
+from survalid.analyses.base import Chunk, Task
 from survalid.api import uploads
 from survalid.datasets.example import dataset as example
 from survalid.errors import InputError
 from survalid.settings import Settings
-from survalid.store import accounts, datasets, jobs, migrations, projects, queue, recovery
+from survalid.store import accounts, database, datasets, jobs, migrations, projects, queue, recovery
 from survalid.store.audit import Actor
 from survalid.store.cache import DatasetCache
+from survalid.store.database import Database, Window
 from survalid.store.dataset_files import write_files
-from survalid.store.errors import OverQuota
+from survalid.store.errors import OverQuota, is_outage
 from survalid.store.models import Base, Job, Piece, StoredDataset
 
 OUTPUT = {"x": np.array(1.0)}
@@ -80,12 +83,33 @@ def test_a_small_job_overtakes_a_backlog_even_its_owners(db):
 
 
 def test_a_quick_job_does_not_wait_for_others_still_quicker_ones(db):
-    bob = Person(db, "bob")
-    for _ in range(5):
+    ann, bob = Person(db, "ann"), Person(db, "bob")
+    for _ in range(3):
         bob.submit(0.01)
-    quick = Person(db, "ann").submit(0.5)
+    quick = [ann.submit(0.5) for _ in range(3)]
     queue.add_round(db, queue.claim(db, 60), 0.01, [Task(step="x", seconds=0.01)])
-    assert queue.claim(db, 60).job_id == quick
+    assert queue.claim(db, 60).job_id in quick
+
+
+def test_a_single_job_goes_before_the_backlogs_of_users_who_are_level(db):
+    for name in ("bob", "cy"):
+        person = Person(db, name)
+        person.submit(0.1)
+        person.submit(0.1)
+    single = Person(db, "ann").submit(0.5)
+    assert queue.claim(db, 60).job_id == single
+
+
+def test_the_chunks_that_planning_ran_are_kept_in_order_and_count_as_progress(db):
+    job = Person(db, "ann").submit(4)
+    ran = [
+        Chunk(Task(step=step, seconds=1), {"x": np.array(x)}) for step, x in [("a", 7), ("b", 8)]
+    ]
+    queue.add_round(db, queue.claim(db, 60), 0, [Task(step="c", seconds=2)], ran=ran)
+    assert jobs.get(db, job).progress == 0.5
+    serve(db, 1)
+    chunks = [(chunk.task.step, chunk.output["x"]) for chunk in queue.finished_chunks(db, job)]
+    assert chunks == [("a", 7), ("b", 8), ("c", 1)]
 
 
 def test_a_flood_of_small_jobs_does_not_starve_a_long_one(db):
@@ -122,6 +146,55 @@ def test_an_output_is_written_only_under_the_current_lease(db):
     with pytest.raises(queue.LeaseLost):
         queue.add_output(db, fresh, 1, OUTPUT)
     assert [chunk.output["x"] for chunk in queue.finished_chunks(db, job)] == [1, 1]
+
+
+@pytest.mark.services
+def test_a_worker_that_stops_in_mid_transaction_lets_go_of_its_job(postgres, monkeypatch):
+    url = postgres.new_database()
+    with closing(Database(url)) as db, closing(Database(url)) as frozen:
+        migrations.upgrade(db)
+        job = Person(db, "ann").submit(1)
+        monkeypatch.setattr(database, "IDLE_TRANSACTION_MS", 500)
+
+        def freeze_while_another_claims():
+            with frozen.write() as session:
+                jobs.locked(session, job)
+                with db.write() as other:  # So that a failure is not a hang.
+                    other.execute(text("SET LOCAL lock_timeout = '60s'"))
+                    assert jobs.locked(other, job)
+
+        with pytest.raises(DBAPIError) as caught:
+            freeze_while_another_claims()
+        assert caught.value.connection_invalidated
+        assert is_outage(caught.value)
+
+
+def test_a_statement_that_can_never_work_is_not_waited_out(db):
+    with pytest.raises(DBAPIError) as caught, db.read() as session:
+        session.execute(text("SELECT " + ", ".join(["1"] * 40_000)))
+    assert not is_outage(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "typed"), [("Étude", "éTUDE"), ("50%_a", "0%_"), ("a\\b/c", "\\b/"), ("a\0b", "a\0")]
+)
+def test_a_search_ignores_case_and_takes_every_character_literally(db, name, typed):
+    ann = Person(db, "ann")
+    for each in (name, "50 patients in a cab"):
+        jobs.rename(db, ann.submit(1), each)
+    assert jobs.listing(db, [ann.project], jobs.Search(typed), Window()).total == 1
+
+
+def test_the_database_lies_in_the_data_folder_whatever_that_is_called(tmp_path):
+    folder = tmp_path / "why? 50%25 é"
+    with migrations.opened(Settings(data_dir=folder)):
+        assert (folder / "survalid.db").stat().st_size > 0
+
+
+@pytest.mark.parametrize("url", ["postgres://h/d", "postgresql+psycopg2://h/d", "sqlite://", "x"])
+def test_another_kind_of_database_is_refused(url):
+    with pytest.raises(InputError, match="SURVALID_DATABASE_URL"):
+        Database(url)
 
 
 def test_quotas_refuse_by_name_and_free_up(db, tmp_path):

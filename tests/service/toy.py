@@ -30,6 +30,8 @@ class ToySpec(Spec):
     dataset: DatasetRef | None = None
     chunks: int = 4
     seconds: float = 0
+    quick_rounds: int = 0
+    """So many rounds are said to cost nothing, so that the planning step runs them itself."""
     gate: str | None = None
     """A folder. The second round's chunks each leave a file there, then wait for one named open."""
     fault: Literal["raise", "crash", "refuse", "busy"] | None = None
@@ -50,7 +52,7 @@ class Toy(Analysis):
         self.data = spec.dataset and load(spec.dataset)
 
     def estimate(self):
-        return 2 * self.spec.chunks * (self.spec.seconds or 0.01)
+        return 2 * self.spec.chunks * (self.spec.seconds or 0.1)
 
     def prepare(self):
         self.offset = float(np.nansum(self.data.values)) if self.data else 0.0
@@ -62,7 +64,8 @@ class Toy(Analysis):
     def plan(self, done):
         carried = sum(rank * float(chunk.output["draw"]) for rank, chunk in enumerate(done, 1))
         indexes = range(len(done), min(len(done) + self.spec.chunks, 2 * self.spec.chunks))
-        seconds = self.spec.seconds or 0.01
+        quick = len(done) < self.spec.quick_rounds * self.spec.chunks
+        seconds = 0 if quick else self.spec.seconds or 0.1
         return [
             Task(step="draw", seconds=seconds, args={"index": index, "carried": carried})
             for index in indexes

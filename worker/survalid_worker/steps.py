@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any, TypeVar
 
-from survalid.analyses.base import Analysis
+from survalid.analyses.base import Analysis, Chunk
 from survalid.analyses.kinds import analysis_type, parse_spec
 from survalid.errors import InputError
 from survalid.limits import Limits
@@ -21,6 +21,11 @@ from survalid.store.queue import Lease, LeaseLost
 from survalid.upkeep import every
 
 T = TypeVar("T")
+
+QUICK_SECONDS = 0.25
+"""A round that costs no more is over before the queue could share it out."""
+STEP_SECONDS = 1.0
+"""A planning step starts no further round after this long, so that other jobs get their turns."""
 
 
 class Stepper:
@@ -106,24 +111,32 @@ class Stepper:
             time.sleep(0.5)
 
     def _run(self, lease: Lease) -> None:
-        db, start = self._db, time.monotonic()
+        start = time.monotonic()
         analysis = self._prepared.get(lease.job_id, lambda: self._open(lease.job_id))
-        if lease.task:
-            output = analysis.run(lease.task)
-            seconds = time.monotonic() - start
-            if self._patiently(lambda: queue.add_output(db, lease, seconds, output)):
-                self._preview(analysis, lease.job_id)
+        if lease.task is None:
+            self._plan(analysis, lease, start)
             return
-        done = queue.finished_chunks(db, lease.job_id)
-        if tasks := analysis.plan(done):
-            estimate = float(analysis.revised_estimate(done))
-            queue.add_round(db, lease, time.monotonic() - start, tasks, estimate)
-            if len(tasks) > 1:
-                self._wake()
-        else:
-            packed = results.pack(analysis.combine(done), final=True)
-            queue.succeed(db, lease, time.monotonic() - start, packed)
-            log("job succeeded", job=lease.job_id, chunks=len(done))
+        output = analysis.run(lease.task)
+        seconds = time.monotonic() - start
+        if self._patiently(lambda: queue.add_output(self._db, lease, seconds, output)):
+            self._preview(analysis, lease.job_id)
+
+    def _plan(self, analysis: Analysis[Any, Any], lease: Lease, start: float) -> None:
+        done = queue.finished_chunks(self._db, lease.job_id)
+        stored = len(done)
+        while tasks := analysis.plan(done):
+            # The clock decides only who runs a chunk, and so has no say in the numbers.
+            seconds = time.monotonic() - start
+            if seconds > STEP_SECONDS or sum(task.seconds for task in tasks) > QUICK_SECONDS:
+                estimate = float(analysis.revised_estimate(done))
+                queue.add_round(self._db, lease, seconds, tasks, estimate, done[stored:])
+                if len(tasks) > 1:
+                    self._wake()
+                return
+            done += [Chunk(task, analysis.run(task)) for task in tasks]
+        packed = results.pack(analysis.combine(done), final=True)
+        queue.succeed(self._db, lease, time.monotonic() - start, packed)
+        log("job succeeded", job=lease.job_id, chunks=len(done))
 
     def _open(self, job_id: str) -> Analysis[Any, Any]:
         spec = parse_spec(jobs.request(self._db, job_id))

@@ -34,6 +34,7 @@ def _run(marker: Path) -> None:
     if hasattr(os, "nice"):
         os.nice(19)
     data, limits = example.dataset(), Limits.model_construct()
-    for spec in example.specs({}).values():
+    # The plan comes last, as it also takes seconds to run.
+    for spec in reversed(example.specs({}).values()):
         drive(open_analysis(parse_spec(spec), lambda _: data, limits), workers=1)
     marker.touch()

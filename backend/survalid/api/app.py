@@ -9,6 +9,7 @@ from anyio import CapacityLimiter
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
+from survalid.analyses.kinds import KINDS
 from survalid.api import openapi, problems, rendering, uploads
 from survalid.api.context import PREFIX, Context
 from survalid.api.guard import Guard
@@ -45,8 +46,8 @@ def create_app(
         owner_token=owner_token,
         datasets=DatasetCache(db, settings),
         watcher=Watcher(db),
-        readers=Helpers(2),
-        painters=Helpers(2),
+        readers=Helpers(2, [uploads.__name__]),
+        painters=Helpers(2, [rendering.__name__, "matplotlib.figure", *KINDS.values()]),
         slow_lane=CapacityLimiter(8),
     )
     app = FastAPIOffline(
@@ -81,8 +82,8 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     watching = asyncio.create_task(ctx.watcher.run())
     stop_sweeping = every(2, ctx.datasets.sweep)
     if ctx.settings.warm_up:
-        ctx.readers.prepare(uploads.warm_up)
-        ctx.painters.prepare(rendering.warm_up)
+        ctx.readers.start()
+        ctx.painters.start()
     yield
     stop_sweeping()
     watching.cancel()

@@ -5,9 +5,11 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from functools import partial
+from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 from survalid.logs import start_logging
@@ -20,18 +22,19 @@ class HelperDied(Exception):
 
 
 class Helpers:
-    """A few processes, started when first needed and replaced if one dies."""
+    """A few processes, started when first needed and replaced if one dies.
 
-    def __init__(self, size: int) -> None:
-        self._size = size
+    Each imports `needs` before it takes any work, so none is held up that another could do.
+    """
+
+    def __init__(self, size: int, needs: Sequence[str]) -> None:
+        spawn = multiprocessing.get_context("spawn")
+        self._new_pool = partial(ProcessPoolExecutor, size, spawn, _initialise, (needs,))
         self._pool = self._new_pool()
 
-    def _new_pool(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(self._size, multiprocessing.get_context("spawn"), _initialise)
-
-    def prepare(self, function: Callable[..., object], *args: Any) -> None:
+    def start(self) -> None:
         """Start a process now, so that the first request does not wait for its imports."""
-        self._pool.submit(function, *args)
+        self._pool.submit(os.getpid)
 
     async def run(self, function: Callable[..., T], *args: Any) -> T:
         # A death breaks the whole pool, so the work gets a second try in case another's caused it.
@@ -48,7 +51,7 @@ class Helpers:
         self._pool.shutdown(cancel_futures=True)
 
 
-def _initialise() -> None:
+def _initialise(needs: Sequence[str]) -> None:
     def follow_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
@@ -57,3 +60,5 @@ def _initialise() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle.
     start_logging("ERROR")
     threading.Thread(target=follow_parent, daemon=True).start()
+    for name in needs:
+        resolve_name(name)

@@ -7,7 +7,7 @@ from typing import Any
 
 from survalid.analyses.base import Result
 from survalid.analyses.cutpoint.result import CutpointResult
-from survalid.analyses.kinds import KINDS, analysis_type, parse_result
+from survalid.analyses.kinds import analysis_type, parse_result
 from survalid.errors import InputError
 from survalid.limits import Limits
 from survalid.reports import export, html, render, views
@@ -113,10 +113,3 @@ def survival_curve(curve: Curve, unit: str | None) -> bytes:
     return render.image(
         figure("outcome", "", "", "survival:kaplan_meier", [curve], unit, ""), "svg"
     )
-
-
-def warm_up() -> None:
-    import matplotlib.figure  # noqa: F401
-
-    for kind in KINDS:
-        analysis_type(kind)

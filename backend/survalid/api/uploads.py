@@ -77,7 +77,3 @@ def _save(upload: UploadFile, path: Path, name: str, limits: Limits) -> str:
 
 def parse(ref: DatasetRef, names: Mapping[str, str], limits: Limits, folder: Path) -> None:
     write_files(read_files(ref, limits, names=names), folder)
-
-
-def warm_up() -> None:
-    """Does nothing, but a process must import this module and the readers to call it."""

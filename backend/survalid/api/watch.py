@@ -1,8 +1,9 @@
 """Tells every open stream of changes to its job, at the cost of one query for them all."""
 
 import asyncio
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from anyio import to_thread
@@ -12,7 +13,7 @@ from survalid.store import jobs
 from survalid.store.database import Database
 from survalid.store.models import Job
 
-POLL_SECONDS = 0.2
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.005, 0.2
 
 
 @dataclass(eq=False)
@@ -27,6 +28,7 @@ class Watcher:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._watches: set[Watch] = set()
+        self._opened, self._opened_at = asyncio.Event(), 0.0
         self.closing = False
         """Set to end every stream, since an open one would hold up the shutdown."""
 
@@ -37,6 +39,8 @@ class Watcher:
     def watching(self, job: Job) -> Iterator[Watch]:
         watch = Watch(job)
         self._watches.add(watch)
+        self._opened_at = time.monotonic()
+        self._opened.set()
         try:
             yield watch
         finally:
@@ -44,7 +48,7 @@ class Watcher:
 
     async def run(self) -> None:
         while True:
-            await asyncio.sleep(POLL_SECONDS)
+            await self._pause()
             seen = {watch: watch.job for watch in self._watches if watch.job}
             try:
                 news = await to_thread.run_sync(self._news, list(seen.values())) if seen else {}
@@ -54,6 +58,16 @@ class Watcher:
                 if job.id in news:
                     watch.job = news[job.id]
                     watch.changed.set()
+
+    async def _pause(self) -> None:
+        """Wait a tenth of the newest stream's age, so that a quick job's end is seen at once."""
+        self._opened.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(
+                min((time.monotonic() - self._opened_at) / 10, LONGEST_PAUSE)
+            ):
+                await self._opened.wait()
+        await asyncio.sleep(SHORTEST_PAUSE)
 
     def _news(self, seen: list[Job]) -> dict[str, Job | None]:
         latest = {} if self.closing else jobs.revisions(self._db, {job.id for job in seen})

@@ -22,7 +22,7 @@ def serve(
     from survalid.settings import load_settings
     from survalid.store import accounts, recovery
     from survalid.store.migrations import opened
-    from survalid_worker import threads
+    from survalid_worker import threads, warm_up
     from survalid_worker.broker import Waker, celery_app
 
     settings = load_settings()
@@ -44,7 +44,13 @@ def serve(
             stack.enter_context(threads.working(celery, db, settings))
         link = (settings.origin or f"http://{shown}:{listener.getsockname()[1]}") + "/"
         link += f"?token={quote(token, safe='')}" if token else ""
-        server.run(app, listener, lambda: typer.echo(f"Survalid is ready. Open {link}"))
+
+        def ready() -> None:
+            typer.echo(f"Survalid is ready. Open {link}")
+            if settings.warm_up:  # In the time that it takes to follow the link.
+                warm_up.import_analyses()
+
+        server.run(app, listener, ready)
         if sys.stdout.isatty():
             typer.echo("\nStopping. Jobs resume at the next start. Ctrl-C stops at once.")
 
@@ -76,6 +82,3 @@ def migrate() -> None:
 
     with migrations.opened(load_settings(), may_upgrade=True) as db:
         typer.echo(f"The database is at revision {migrations.current(db)}.")
-
-
-COMMANDS = [serve, worker, migrate]

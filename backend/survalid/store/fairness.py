@@ -42,10 +42,12 @@ def next_job(version: str, prepared: Collection[str]) -> Select[str]:
     # Asks for the first waiting step, which is one probe of the index however many there are.
     first = select(func.min(Step.position)).where(Step.state == "waiting", Step.job_id == Job.id)
     familiar = case((Job.id.in_(prepared), TURN), else_=0.0)
+    # Users who arrive together are level. One with a single job is likely to be waiting for it.
+    backlog = func.count().over(partition_by=Job.user_id)
     return (
         select(Job.id)
         .join(Job.user)
         .where(Job.status.in_(ACTIVE), Job.version == version, first.scalar_subquery().is_not(None))
-        .order_by(User.served + Job.handicap - familiar, Job.estimate, Job.created_at)
+        .order_by(User.served + Job.handicap - familiar, backlog, Job.estimate, Job.created_at)
         .limit(1)
     )

@@ -1,7 +1,8 @@
 """Jobs as workers see them: steps that are claimed under a lease, and written back under it.
 
 A job starts with one planning step. Planning adds a round of chunks, and whoever finishes the
-round's last chunk adds the next planning step, until planning ends in a result.
+round's last chunk adds the next planning step, until planning ends in a result. A round that is
+too quick to be worth sharing is run by the planning step, so a small job is one step in all.
 """
 
 import io
@@ -102,25 +103,43 @@ def _settling(
 
 
 def add_round(
-    db: Database, lease: Lease, seconds: float, tasks: Sequence[Task], estimate: float | None = None
+    db: Database,
+    lease: Lease,
+    seconds: float,
+    tasks: Sequence[Task],
+    estimate: float | None = None,
+    ran: Sequence[Chunk] = (),
 ) -> None:
-    """Queue a round of chunks, with the whole job's cost if that is now better known."""
+    """Queue a round of chunks, with the whole job's cost if that is now better known.
+
+    `ran` are the chunks of the rounds before it that the planning step ran itself.
+    """
+    states = [(chunk.task, "done", _pack(chunk.output)) for chunk in ran]
     steps = [
-        {"job_id": lease.job_id, "position": position, "task": task.model_dump(mode="json")}
-        for position, task in enumerate(tasks, lease.position + 1)
+        {"position": position, "task": task, "state": state, "output": output}
+        for position, (task, state, output) in enumerate(
+            [*states, *((task, "waiting", None) for task in tasks)], lease.position + 1
+        )
     ]
+    finished = sum(chunk.task.seconds for chunk in ran)
     with _settling(db, lease, seconds, state="done") as (session, job):
-        session.execute(insert(Step), steps)
-        job.planned_seconds += sum(task.seconds for task in tasks)
+        session.execute(insert(Step).values(job_id=job.id), steps)
+        job.planned_seconds += finished + sum(task.seconds for task in tasks)
         job.estimate = estimate or job.estimate
         job.handicap = fairness.handicap(job.estimate)
+        if ran:
+            _advance(job, finished, session.scalars(select(now())).one())
+
+
+def _pack(output: Output) -> bytes:
+    packed = io.BytesIO()
+    np.savez(packed, allow_pickle=False, **output)
+    return packed.getvalue()
 
 
 def add_output(db: Database, lease: Lease, seconds: float, output: Output) -> bool:
     """Store a chunk's output. True asks the caller for a partial result."""
-    packed = io.BytesIO()
-    np.savez(packed, allow_pickle=False, **output)
-    with _settling(db, lease, seconds, state="done", output=packed.getvalue()) as (session, job):
+    with _settling(db, lease, seconds, state="done", output=_pack(output)) as (session, job):
         steps = select(Step.position).filter_by(job_id=job.id)
         time, more = session.execute(
             select(now(), steps.where(Step.state.in_(("waiting", "leased"))).exists())

@@ -28,17 +28,12 @@ class Packed:
 def pack(result: Result, *, final: bool) -> Packed:
     text = result.model_dump_json().encode()
     body = zlib.compress(text, 1)
-    markers = result.model_dump(mode="json", include={"markers"}).get("markers") if final else None
     rows = [
-        {name: row.get(name) for name in _COPIED}
-        | {"position": position, "hr": _hazard_ratio(row), "body": row}
-        for position, row in enumerate(markers or [])
+        {name: getattr(row, name) for name in _COPIED}
+        | {"position": position, "hr": row.hr.adjusted.estimate, "body": row}
+        for position, row in enumerate(getattr(result, "markers", []) if final else [])
     ]
     return Packed(body, rows, len(body) + (len(text) if rows else 0))
-
-
-def _hazard_ratio(row: dict[str, Any]) -> Any:
-    return ((row.get("hr") or {}).get("adjusted") or {}).get("estimate")
 
 
 def save(session: Session, job: Job, packed: Packed) -> None:
