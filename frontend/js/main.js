@@ -9,27 +9,16 @@ import { Pending } from "./ui/notice.js";
 function App() {
   const session = useApi("/session");
   useEffect(() => addEventListener(SIGNED_OUT, session.reload), []);
-  if (!session.data)
-    return html`
-      <main><${Pending} of=${session} /></main>
-    `;
-  if (!session.data.user)
-    return html`
-      <${SignIn} session=${session.data} />
-    `;
-  return html`
-    <${SignedIn} session=${session.data} />
-  `;
+  if (!session.data) return html`<main><${Pending} of=${session} /></main>`;
+  if (!session.data.user) return html`<${SignIn} session=${session.data} />`;
+  return html`<${SignedIn} session=${session.data} />`;
 }
 
 function SignedIn({ session }) {
   const listing = useApi("/projects?limit=1000");
   const kinds = useApi("/kinds");
   const [chosen, setChosen] = useState(localStorage.getItem("project"));
-  if (!listing.data)
-    return html`
-      <main><${Pending} of=${listing} /></main>
-    `;
+  if (!listing.data) return html`<main><${Pending} of=${listing} /></main>`;
   const projects = listing.data.items;
   const value = {
     ...session,
@@ -42,14 +31,7 @@ function SignedIn({ session }) {
       setChosen(id);
     },
   };
-  return html`
-    <${Session.Provider} value=${value}><${Shell} /><//>
-  `;
+  return html`<${Session.Provider} value=${value}><${Shell} /><//>`;
 }
 
-render(
-  html`
-    <${App} />
-  `,
-  document.getElementById("app"),
-);
+render(html`<${App} />`, document.getElementById("app"));

@@ -33,12 +33,7 @@ const ROUTES = [
 export function pageAt({ path, query }) {
   for (const [pattern, page] of ROUTES) {
     const match = path.match(`^${pattern}$`);
-    if (match)
-      return html`
-        <${page} ...${match.groups} query=${query} />
-      `;
+    if (match) return html`<${page} ...${match.groups} query=${query} />`;
   }
-  return html`
-    <${Page} title="There is no such page"><a href="#/">Go to the start</a><//>
-  `;
+  return html`<${Page} title="There is no such page"><a href="#/">Go to the start</a><//>`;
 }

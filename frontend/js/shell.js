@@ -34,9 +34,7 @@ export function Shell() {
 function Guarded({ children }) {
   const [error] = useErrorBoundary(console.error);
   if (!error) return children;
-  return html`
-    <${Notice} tone="error">This page broke. Your jobs and data are safe: reload it.<//>
-  `;
+  return html`<${Notice} tone="error">This page broke. Your jobs and data are safe: reload it.<//>`;
 }
 
 function Navigation({ path }) {
@@ -44,9 +42,7 @@ function Navigation({ path }) {
   const section = path.split("/")[1].replace("new", "");
   const item = (to, label) => {
     const current = to.split("/")[1] === section ? "page" : null;
-    return html`
-      <a href="#${to}" aria-current=${current}>${label}</a>
-    `;
+    return html`<a href="#${to}" aria-current=${current}>${label}</a>`;
   };
   function switchProject(event) {
     chooseProject(event.target.value);
@@ -69,11 +65,7 @@ function Navigation({ path }) {
             project &&
             html`
               <select aria-label="Current project" value=${project.id} onChange=${switchProject}>
-                ${projects.map(
-                  ({ id, name }) => html`
-                    <option value=${id}>${name}</option>
-                  `,
-                )}
+                ${projects.map(({ id, name }) => html`<option value=${id}>${name}</option>`)}
               </select>
             `
           }

@@ -117,18 +117,9 @@ export function Outcome({ summary, optional }) {
     </div>
     ${
       absent &&
-      html`
-        <${Notice}>With no outcome, patients are scored but the signature is not tested.<//>
-      `
+      html`<${Notice}>With no outcome, patients are scored but the signature is not tested.<//>`
     }
-    ${
-      problem &&
-      !absent &&
-      !placed &&
-      html`
-        <${GroupError} error=${plain(problem)} />
-      `
-    }
+    ${problem && !absent && !placed && html`<${GroupError} error=${plain(problem)} />`}
     ${
       unsure &&
       html`

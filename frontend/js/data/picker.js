@@ -24,10 +24,7 @@ export function DatasetPicker({ label = "Dataset" }) {
   const listing = useApi(withQuery("/datasets", { project: project.id, limit: 1000 }));
   const [uploading, setUploading] = useState(false);
   const needed = useRequired(!value.id, label, "Choose a dataset, or upload one.");
-  if (!listing.data)
-    return html`
-      <${Pending} of=${listing} />
-    `;
+  if (!listing.data) return html`<${Pending} of=${listing} />`;
 
   // Choices of columns belong to one dataset, so another starts afresh.
   const choose = (id) => update(() => (id ? { id } : {}));
@@ -51,12 +48,7 @@ export function DatasetPicker({ label = "Dataset" }) {
     `;
     return html`
       <${Upload} onDone=${added} buttons=${uploading ? back : example} />
-      ${
-        needed &&
-        html`
-          <p class="error" tabindex="-1" data-invalid>Upload the files first.</p>
-        `
-      }
+      ${needed && html`<p class="error" tabindex="-1" data-invalid>Upload the files first.</p>`}
     `;
   }
   const fault = errors.find(({ field }) => field === "id" || field === "");
@@ -76,12 +68,6 @@ export function DatasetPicker({ label = "Dataset" }) {
         </div>
       `}
     <//>
-    ${
-      !value.id &&
-      !items.some((item) => item.example) &&
-      html`
-        <div>${example}</div>
-      `
-    }
+    ${!value.id && !items.some((item) => item.example) && html`<div>${example}</div>`}
   `;
 }

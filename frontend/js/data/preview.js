@@ -23,11 +23,7 @@ export function OutcomePreview({ id, outcome, choices = {} }) {
         src=${API + withQuery(`/datasets/${id}/outcome.svg`, query)}
         alt="Kaplan-Meier curve of these patients"
       />
-      ${outcome.warnings.map(
-        (text) => html`
-          <p class="help">${text}</p>
-        `,
-      )}
+      ${outcome.warnings.map((text) => html`<p class="help">${text}</p>`)}
     </div>
   `;
 }

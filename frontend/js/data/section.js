@@ -19,12 +19,8 @@ import { asOptions, clinicalColumns } from "./summary.js";
 export function DatasetFields({ summary, outcome = "required", label, logged }) {
   const { id } = useScope().value;
   const details = summary.data
-    ? html`
-        <${Details} key=${id} summary=${summary.data} outcome=${outcome} logged=${logged} />
-      `
-    : html`
-        <${Pending} of=${summary} />
-      `;
+    ? html`<${Details} key=${id} summary=${summary.data} outcome=${outcome} logged=${logged} />`
+    : html`<${Pending} of=${summary} />`;
   return html`
     <${DatasetPicker} label=${label} />
     ${id && details}

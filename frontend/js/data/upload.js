@@ -44,10 +44,7 @@ export function Upload({ onDone, buttons }) {
     setSent(0);
     onDone(await upload(withQuery("/datasets", { project: project.id }), form, setSent));
   });
-  if (!kinds.data)
-    return html`
-      <${Pending} of=${kinds} />
-    `;
+  if (!kinds.data) return html`<${Pending} of=${kinds} />`;
   const schema = kinds.data.validation;
   const start = () => send.run().then(() => ref.current && refuse());
   const faults = attempted && !value.dataset?.features ? [NO_FILE] : (send.error?.errors ?? []);
@@ -90,12 +87,7 @@ export function Upload({ onDone, buttons }) {
           <//>
         <//>
       <//>
-      ${
-        !errors.length &&
-        html`
-          <${Failure} error=${send.error} />
-        `
-      }
+      ${!errors.length && html`<${Failure} error=${send.error} />`}
       <div class="actions">
         <button type="button" class="primary" aria-busy=${send.busy} onClick=${start}>
           Upload

@@ -11,19 +11,13 @@ export function Select({ options, none, value, set, control }) {
   const chosen = all.findIndex(([each]) => each === (value ?? undefined));
   return html`
     <select ...${control} value=${chosen} onChange=${({ target }) => set(all[target.value][0])}>
-      ${all.map(
-        ([, label], i) => html`
-          <option value=${i}>${label}</option>
-        `,
-      )}
+      ${all.map(([, label], i) => html`<option value=${i}>${label}</option>`)}
     </select>
   `;
 }
 
 export const SelectField = field(
-  ({ schema, value = schema.default, ...rest }) => html`
-    <${Select} value=${value} ...${rest} />
-  `,
+  ({ schema, value = schema.default, ...rest }) => html`<${Select} value=${value} ...${rest} />`,
 );
 
 export function Tick({ label, help, checked, set, ...rest }) {
@@ -39,12 +33,7 @@ export function Tick({ label, help, checked, set, ...rest }) {
         ...${rest}
       />
       <label for=${id}>${label}</label>
-      ${
-        help &&
-        html`
-          <p class="help" id="${id}-help">${help}</p>
-        `
-      }
+      ${help && html`<p class="help" id="${id}-help">${help}</p>`}
     </div>
   `;
 }
@@ -128,11 +117,6 @@ export function OneOf({ legend, options }) {
         )}
       </div>
     </fieldset>
-    ${
-      current.body &&
-      html`
-        <div class="stack" key=${current.label}>${current.body}</div>
-      `
-    }
+    ${current.body && html`<div class="stack" key=${current.label}>${current.body}</div>`}
   `;
 }

@@ -12,18 +12,8 @@ export function Labelled({ label, help, error, wide, children }) {
       <label for=${id}>${label}</label>
       ${children(control)}
       <div id="${id}-notes">
-        ${
-          error &&
-          html`
-            <p class="error">${error}</p>
-          `
-        }
-        ${
-          help &&
-          html`
-            <p class="help">${help}</p>
-          `
-        }
+        ${error && html`<p class="error">${error}</p>`}
+        ${help && html`<p class="help">${help}</p>`}
       </div>
     </div>
   `;
@@ -44,9 +34,7 @@ export function field(Control) {
         error=${error}
         wide=${wide}
       >
-        ${(control) => html`
-          <${Control} ...${bound} ...${rest} control=${control} />
-        `}
+        ${(control) => html`<${Control} ...${bound} ...${rest} control=${control} />`}
       <//>
     `;
   };
@@ -54,23 +42,14 @@ export function field(Control) {
 
 /** An error that belongs to several controls. It takes the focus when the form is refused. */
 export function GroupError({ error }) {
-  return (
-    error &&
-    html`
-      <p class="error" tabindex="-1" data-invalid>${error}</p>
-    `
-  );
+  return error && html`<p class="error" tabindex="-1" data-invalid>${error}</p>`;
 }
 
 /** The errors of the current scope as a whole. */
 export function ScopeError() {
   const fault = useScope().errors.find((each) => !each.field);
-  return html`
-    <${GroupError} error=${fault && plain(fault.message)} />
-  `;
+  return html`<${GroupError} error=${fault && plain(fault.message)} />`;
 }
 
 /** Fields side by side, as far as they fit. */
-export const Row = ({ children }) => html`
-  <div class="fields">${children}</div>
-`;
+export const Row = ({ children }) => html`<div class="fields">${children}</div>`;

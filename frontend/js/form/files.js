@@ -34,12 +34,7 @@ export const FileField = field(({ value, set, control, parse = String, describe 
   }
   return html`
     <input type="file" ...${control} onChange=${read} />
-    ${
-      fault &&
-      html`
-        <p class="error" role="alert">${fault}</p>
-      `
-    }
+    ${fault && html`<p class="error" role="alert">${fault}</p>`}
   `;
 });
 
@@ -62,11 +57,6 @@ export const NamesField = field(({ value = [], set, control }) => {
   }
   return html`
     <textarea rows="3" ...${control} value=${text} onInput=${onInput} />
-    ${
-      value.length > 0 &&
-      html`
-        <p class="help">${count(value.length, "name")}</p>
-      `
-    }
+    ${value.length > 0 && html`<p class="help">${count(value.length, "name")}</p>`}
   `;
 });

@@ -36,15 +36,11 @@ export function GeneEffects({ name, measure, help, dataset }) {
   `;
   return html`
     <${Labelled} label=${label} help=${help} error=${error} wide>
-      ${(control) => html`
-        <${GeneSearch} dataset=${dataset} add=${add} control=${control} />
-      `}
+      ${(control) => html`<${GeneSearch} dataset=${dataset} add=${add} control=${control} />`}
     <//>
     ${
       genes.length > 0 &&
-      html`
-        <div class="fields"><${Scope} name=${name}>${genes.map(line)}<//></div>
-      `
+      html`<div class="fields"><${Scope} name=${name}>${genes.map(line)}<//></div>`
     }
   `;
 }

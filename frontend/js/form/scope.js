@@ -15,9 +15,7 @@ function changed(old, changes) {
 
 /** The outermost scope. `onMissing(id, label)` hears of each required field that is empty. */
 export function Form({ children, ...scope }) {
-  return html`
-    <${Context.Provider} value=${scope}>${children}<//>
-  `;
+  return html`<${Context.Provider} value=${scope}>${children}<//>`;
 }
 
 export function useScope() {
@@ -43,9 +41,7 @@ export function Scope({ name, children }) {
     errors: errorsWithin(outer.errors, name),
     update: (edit) => outer.update((old) => changed(old, { [name]: edit(own(old ?? {}, name)) })),
   };
-  return html`
-    <${Context.Provider} value=${inner}>${children}<//>
-  `;
+  return html`<${Context.Provider} value=${inner}>${children}<//>`;
 }
 
 const isEmpty = (value) =>

@@ -33,9 +33,7 @@ function Typed({ value, set, fallback, blank, parse, show = String, control, ...
 }
 
 export const TextField = field(
-  ({ schema, ...rest }) => html`
-    <${Typed} parse=${String} fallback=${schema.default} ...${rest} />
-  `,
+  ({ schema, ...rest }) => html`<${Typed} parse=${String} fallback=${schema.default} ...${rest} />`,
 );
 
 /** `unit` stands after the number. With "%", the spec holds the share. */
@@ -47,12 +45,7 @@ export const NumberField = field(({ schema, unit, fallback = schema.default, ...
   return html`
     <div class="with-unit">
       <${Typed} parse=${parse} show=${show} fallback=${fallback} ...${rest} />
-      ${
-        unit &&
-        html`
-          <span>${unit}</span>
-        `
-      }
+      ${unit && html`<span>${unit}</span>`}
     </div>
     ${
       tiny &&
@@ -73,9 +66,7 @@ export const ListField = field(({ schema, ...rest }) => {
       .split(/\s*[,;]\s*/)
       .filter(Boolean)
       .map(item);
-  return html`
-    <${Typed} parse=${parse} show=${(items) => items.join(", ")} ...${rest} />
-  `;
+  return html`<${Typed} parse=${parse} show=${(items) => items.join(", ")} ...${rest} />`;
 });
 
 /** A number and a unit of time, which the spec holds as "18 months". */
@@ -101,11 +92,7 @@ export const DurationField = field(({ value, set, control, placeholder }) => {
         value=${unit}
         onChange=${(event) => change(amount, event.target.value)}
       >
-        ${UNITS.map(
-          (name) => html`
-            <option>${name}</option>
-          `,
-        )}
+        ${UNITS.map((name) => html`<option>${name}</option>`)}
       </select>
     </div>
   `;

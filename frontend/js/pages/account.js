@@ -25,9 +25,7 @@ export function Account() {
     <${Page}
       title="Your account"
       lead="Signed in as ${user.name}."
-      actions=${html`
-        <${Action} work=${signOut}>Sign out<//>
-      `}
+      actions=${html`<${Action} work=${signOut}>Sign out<//>`}
     >
       ${
         user.has_password &&
@@ -49,12 +47,7 @@ export function Account() {
                 />
                 <${Entry} label="New password again" name="again" ...${fresh} />
               <//>
-              ${
-                changed &&
-                html`
-                  <p role="status">Your password is changed.</p>
-                `
-              }
+              ${changed && html`<p role="status">Your password is changed.</p>`}
             <//>
           </div>
         `

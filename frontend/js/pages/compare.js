@@ -17,15 +17,7 @@ export function Compare({ id, other }) {
   const loaded = runs.map(({ job, view }) => ({ job: job.data, view: view.data }));
   return html`
     <${Page} title="Two runs side by side" back=${["#/jobs", "Jobs"]}>
-      ${
-        waiting
-          ? html`
-              <${Pending} of=${waiting} />
-            `
-          : html`
-              <${Runs} runs=${loaded} />
-            `
-      }
+      ${waiting ? html`<${Pending} of=${waiting} />` : html`<${Runs} runs=${loaded} />`}
     <//>
   `;
 }
@@ -48,12 +40,7 @@ function Runs({ runs }) {
     (key) =>
     ({ job, view }) => {
       const found = view.figures.find((each) => each.key === key);
-      return (
-        found &&
-        html`
-          <${FigureCard} figure=${found} base="/jobs/${job.id}" />
-        `
-      );
+      return found && html`<${FigureCard} figure=${found} base="/jobs/${job.id}" />`;
     };
   const answer = ({ job, view }) => html`
     <div>
@@ -105,12 +92,8 @@ function Differences({ runs }) {
       <${Card} title="Settings that differ">
         ${
           rows.length
-            ? html`
-                <${Table} label="Settings that differ" columns=${columns} rows=${rows} />
-              `
-            : html`
-                <p>None.</p>
-              `
+            ? html`<${Table} label="Settings that differ" columns=${columns} rows=${rows} />`
+            : html`<p>None.</p>`
         }
       <//>
     </div>

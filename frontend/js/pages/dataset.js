@@ -42,9 +42,7 @@ export function Dataset({ id }) {
   const editable = useMayEdit(dataset.data?.project);
   useProjectOf(dataset.data);
   if (!dataset.data)
-    return html`
-      <${Page} title="Dataset" back=${BACK}><${Pending} of=${dataset} /><//>
-    `;
+    return html`<${Page} title="Dataset" back=${BACK}><${Pending} of=${dataset} /><//>`;
   const { name, created_at } = dataset.data;
   const actions = html`
     <${Rename}
@@ -86,12 +84,8 @@ export function Dataset({ id }) {
       }
       ${
         summary.data
-          ? html`
-              <${Contents} dataset=${dataset.data} summary=${summary.data} />
-            `
-          : html`
-              <${Pending} of=${summary} />
-            `
+          ? html`<${Contents} dataset=${dataset.data} summary=${summary.data} />`
+          : html`<${Pending} of=${summary} />`
       }
       ${
         jobs.data?.total > 0 &&
@@ -138,9 +132,7 @@ function Contents({ dataset, summary }) {
           Files: Object.values(dataset.files).filter(Boolean).join(", "),
           [summary.genotypes ? "SNPs" : "Features"]:
             feature_names.join(", ") + (features > feature_names.length ? ", …" : ""),
-          Checksum: html`
-            <code>${dataset.checksum}</code>
-          `,
+          Checksum: html`<code>${dataset.checksum}</code>`,
         })}
       <//>
       <${Card}
@@ -148,12 +140,7 @@ function Contents({ dataset, summary }) {
         lead=${event ? "You confirm or change it when you ask a question." : "None was recognised. You can choose its columns when you ask a question."}
       >
         ${pairs(proposed)}
-        ${
-          outcome.curve &&
-          html`
-            <${OutcomePreview} id=${dataset.id} outcome=${outcome} />
-          `
-        }
+        ${outcome.curve && html`<${OutcomePreview} id=${dataset.id} outcome=${outcome} />`}
       <//>
     </div>
     ${

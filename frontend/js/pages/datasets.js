@@ -10,9 +10,7 @@ import { Items, Pager, Search, useListing } from "../ui/table.js";
 const COLUMNS = [
   {
     label: "Name",
-    cell: ({ id, name }) => html`
-      <a href="#/datasets/${id}">${name}</a>
-    `,
+    cell: ({ id, name }) => html`<a href="#/datasets/${id}">${name}</a>`,
   },
   { label: "Patients", numeric: true, cell: ({ patients }) => whole(patients) },
   { label: "Features", numeric: true, cell: ({ features }) => whole(features) },
@@ -24,25 +22,15 @@ export function Datasets() {
   const listing = useListing("/datasets", { project: useSession().project?.id });
   const { data, query } = listing;
   const add =
-    useMayEdit() &&
-    html`
-      <a class="button primary" href="#/datasets/new">Upload files</a>
-    `;
+    useMayEdit() && html`<a class="button primary" href="#/datasets/new">Upload files</a>`;
   return html`
     <${Page} title="Datasets" lead="Upload a cohort once, and ask it any question." actions=${add}>
       <div class="card">
         <div class="toolbar"><${Search} listing=${listing} label="Search datasets" /></div>
-        ${
-          !data &&
-          html`
-            <${Pending} of=${listing} />
-          `
-        }
+        ${!data && html`<${Pending} of=${listing} />`}
         ${
           data?.total === 0 &&
-          html`
-            <p class="empty">${query.q ? "No dataset matches." : "No datasets yet."}</p>
-          `
+          html`<p class="empty">${query.q ? "No dataset matches." : "No datasets yet."}</p>`
         }
         ${
           data?.total > 0 &&
@@ -70,9 +58,7 @@ export function NewDataset() {
                 <${Upload} onDone=${({ id }) => go(`/datasets/${id}`)} />
               </div>
             `
-          : html`
-              <${ReadOnly} />
-            `
+          : html`<${ReadOnly} />`
       }
     <//>
   `;

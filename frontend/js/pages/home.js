@@ -30,25 +30,19 @@ export function Home() {
           ? html`
               <div class="questions">
                 ${["sample_size", "validation", "cutpoint"].map(
-                  (kind) => html`
-                    <${MainQuestion} kind=${kind} />
-                  `,
+                  (kind) => html`<${MainQuestion} kind=${kind} />`,
                 )}
               </div>
               <div class="pair">${["marker_size", "scoring"].map(other)}</div>
             `
-          : html`
-              <${ReadOnly} />
-            `
+          : html`<${ReadOnly} />`
       }
       ${
         recent.data?.total > 0 &&
         html`
           <${Card}
             title="Recent jobs"
-            actions=${html`
-              <a href="#/jobs">All jobs</a>
-            `}
+            actions=${html`<a href="#/jobs">All jobs</a>`}
           >
             <${JobTable} listing=${recent} />
           <//>

@@ -20,28 +20,19 @@ export function Job({ id }) {
   const live = useJob(id);
   const job = live.data;
   useProjectOf(job);
-  if (!job)
-    return html`
-      <${Page} title="Job" back=${BACK}><${Pending} of=${live} /><//>
-    `;
-  const actions = html`
-    <${Actions} job=${job} onChange=${live.update} />
-  `;
+  if (!job) return html`<${Page} title="Job" back=${BACK}><${Pending} of=${live} /><//>`;
+  const actions = html`<${Actions} job=${job} onChange=${live.update} />`;
   return html`
     <${Page}
       title=${jobName(job)}
       back=${BACK}
-      lead=${html`
-        <${Origin} job=${job} />
-      `}
+      lead=${html`<${Origin} job=${job} />`}
       actions=${actions}
     >
       <p class="unseen" role="status">${STATUS[job.status]}</p>
       ${
         isActive(job) &&
-        html`
-          <${Progress} job=${job} offline=${live.offline} onChange=${live.update} />
-        `
+        html`<${Progress} job=${job} offline=${live.offline} onChange=${live.update} />`
       }
       ${
         job.status === "failed" &&
@@ -59,19 +50,12 @@ export function Job({ id }) {
             <strong>This job was cancelled.</strong>
             ${
               job.result_revision &&
-              html`
-                <p>What it had computed is below. It is unfinished, and not an answer.</p>
-              `
+              html`<p>What it had computed is below. It is unfinished, and not an answer.</p>`
             }
           <//>
         `
       }
-      ${
-        job.result_revision &&
-        html`
-          <${Result} job=${job} />
-        `
-      }
+      ${job.result_revision && html`<${Result} job=${job} />`}
     <//>
   `;
 }
@@ -85,10 +69,7 @@ function Result({ job }) {
   const behind = view.fresh && partial !== job.result_revision;
   const due = useSettled(behind, 1500) && behind;
   useEffect(() => void (due && setPartial(job.result_revision)), [due]);
-  if (!view.data)
-    return html`
-      <${Pending} of=${view} />
-    `;
+  if (!view.data) return html`<${Pending} of=${view} />`;
   return html`
     <${ResultView} view=${view.data} next=${nextSteps(job)} browse ...${{ base, revision }} />
   `;
@@ -107,9 +88,7 @@ export function Origin({ job }) {
 }
 
 function DatasetLink({ id }) {
-  return html`
-    <a href="#/datasets/${id}">${useApi(`/datasets/${id}`).data?.name ?? "Dataset"}</a>
-  `;
+  return html`<a href="#/datasets/${id}">${useApi(`/datasets/${id}`).data?.name ?? "Dataset"}</a>`;
 }
 
 function Actions({ job, onChange }) {

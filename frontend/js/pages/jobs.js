@@ -40,9 +40,7 @@ export function Jobs() {
     <${Page}
       title="Jobs"
       lead="Every run is kept with its settings. Tick two to see them side by side."
-      actions=${html`
-        <a class="button primary" href="#/">New job</a>
-      `}
+      actions=${html`<a class="button primary" href="#/">New job</a>`}
     >
       <div class="card">
         <div class="toolbar">
@@ -57,12 +55,7 @@ export function Jobs() {
             Compare the two
           </button>
         </div>
-        ${
-          !data &&
-          html`
-            <${Pending} of=${listing} />
-          `
-        }
+        ${!data && html`<${Pending} of=${listing} />`}
         ${
           data?.total === 0 &&
           html`
@@ -77,9 +70,7 @@ export function Jobs() {
             <${JobTable}
               listing=${listing}
               first=${{
-                label: html`
-                  <span class="unseen">Compare</span>
-                `,
+                label: html`<span class="unseen">Compare</span>`,
                 cell: tick,
               }}
             />

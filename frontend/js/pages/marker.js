@@ -18,12 +18,8 @@ export function Marker({ id, row }) {
     >
       ${
         view.data
-          ? html`
-              <${ResultView} view=${view.data} base=${base} next=${job && checkCut(job, row)} />
-            `
-          : html`
-              <${Pending} of=${view} />
-            `
+          ? html`<${ResultView} view=${view.data} base=${base} next=${job && checkCut(job, row)} />`
+          : html`<${Pending} of=${view} />`
       }
     <//>
   `;

@@ -56,12 +56,7 @@ export function Project({ id }) {
       };
   return html`
     <${Page} ...${head}>
-      ${
-        accounts &&
-        html`
-          <${Members} path=${path} owner=${owner} />
-        `
-      }
+      ${accounts && html`<${Members} path=${path} owner=${owner} />`}
       <${Tokens} path=${path} role=${role} />
       ${
         owner &&

@@ -9,9 +9,7 @@ import { Items } from "../ui/table.js";
 const COLUMNS = [
   {
     label: "Name",
-    cell: ({ id, name }) => html`
-      <a href="#/projects/${id}">${name}</a>
-    `,
+    cell: ({ id, name }) => html`<a href="#/projects/${id}">${name}</a>`,
   },
   { label: "Your role", cell: ({ role }) => capital(role) },
   { label: "Stored", numeric: true, cell: ({ stored_bytes }) => bytes(stored_bytes) },
@@ -50,9 +48,7 @@ export function Projects() {
       <div class="card">
         ${
           projects.length
-            ? html`
-                <${Items} label="Projects" columns=${COLUMNS} items=${projects} />
-              `
+            ? html`<${Items} label="Projects" columns=${COLUMNS} items=${projects} />`
             : html`
                 <p class="empty">
                   You are in no project yet. Start one, or ask an owner to add you.

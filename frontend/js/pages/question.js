@@ -30,21 +30,11 @@ export function Question({ kind, query }) {
     ...(query.upper_cut && { groups: 3, upper_cut: Number(query.upper_cut) }),
     ...(signature.data && { signature: signature.data }),
   };
-  let body = html`
-    <${Draft} kind=${kind} start=${spec} />
-  `;
-  if (waiting)
-    body = html`
-      <${Pending} of=${waiting} />
-    `;
-  if (!useMayEdit())
-    body = html`
-      <${ReadOnly} />
-    `;
+  let body = html`<${Draft} kind=${kind} start=${spec} />`;
+  if (waiting) body = html`<${Pending} of=${waiting} />`;
+  if (!useMayEdit()) body = html`<${ReadOnly} />`;
   const back = query.from ? [`#/jobs/${query.from}`, "The earlier run"] : ["#/", "Questions"];
-  return html`
-    <${Page} title=${title} lead=${lead} back=${back}>${body}<//>
-  `;
+  return html`<${Page} title=${title} lead=${lead} back=${back}>${body}<//>`;
 }
 
 /** A name by which to find a job again: what was asked, and of which data. */

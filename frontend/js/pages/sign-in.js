@@ -28,18 +28,8 @@ export function SignIn({ session: { accounts, sso } }) {
       </p>
       <div class="card">
         <h1>Sign in</h1>
-        ${
-          trouble &&
-          html`
-            <${Notice} tone="error">${trouble}<//>
-          `
-        }
-        ${
-          sso &&
-          html`
-            <a class="button" href="${API}/sso/login">Sign in with your institute</a>
-          `
-        }
+        ${trouble && html`<${Notice} tone="error">${trouble}<//>`}
+        ${sso && html`<a class="button" href="${API}/sso/login">Sign in with your institute</a>`}
         <${ShortForm} work=${signIn} submit="Sign in">
           ${
             accounts

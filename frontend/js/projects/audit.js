@@ -27,11 +27,7 @@ const COLUMNS = [
   {
     label: "Id",
     minor: true,
-    cell: ({ target }) =>
-      target &&
-      html`
-        <code title=${target}>${target.slice(0, 8)}</code>
-      `,
+    cell: ({ target }) => target && html`<code title=${target}>${target.slice(0, 8)}</code>`,
   },
 ];
 

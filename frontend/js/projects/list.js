@@ -9,9 +9,7 @@ export const ROLES = {
   owner: "Owner: also manages",
 };
 
-export const ACTIONS = html`
-  <span class="unseen">Actions</span>
-`;
+export const ACTIONS = html`<span class="unseen">Actions</span>`;
 
 /** A card with one of a project's lists. `empty` is what to say when it has nothing. */
 export function ListCard({ listing, columns, empty, children, ...head }) {
@@ -19,18 +17,8 @@ export function ListCard({ listing, columns, empty, children, ...head }) {
   return html`
     <${Card} ...${head}>
       ${children}
-      ${
-        !data &&
-        html`
-          <${Pending} of=${listing} />
-        `
-      }
-      ${
-        data?.total === 0 &&
-        html`
-          <p class="muted">${empty}</p>
-        `
-      }
+      ${!data && html`<${Pending} of=${listing} />`}
+      ${data?.total === 0 && html`<p class="muted">${empty}</p>`}
       ${
         data?.total > 0 &&
         html`

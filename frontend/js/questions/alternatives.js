@@ -64,9 +64,7 @@ export function Alternatives({ pilot }) {
     <//>
     ${
       pilot &&
-      html`
-        <${Folded} title="What if the pilot had been other patients?"><${PilotRange} /><//>
-      `
+      html`<${Folded} title="What if the pilot had been other patients?"><${PilotRange} /><//>`
     }
     <${Folded} title="Advanced simulation settings">
       <${Row}>

@@ -44,12 +44,7 @@ function Cohort({ name, isFree, rename, remove }) {
   return html`
     <fieldset class="inset">
       <legend>${name}</legend>
-      ${
-        remove &&
-        html`
-          <${Remove} what=${name} onClick=${remove} />
-        `
-      }
+      ${remove && html`<${Remove} what=${name} onClick=${remove} />`}
       <${Labelled} label="Name in the results" error=${error}>
         ${(control) => html`
           <input ...${control} key=${name} defaultValue=${name} onChange=${onChange} />

@@ -53,9 +53,7 @@ export function CutSettings({ pooled }) {
           />
           ${
             three &&
-            html`
-              <${NumberField} name="upper_cut" help="The high group is above it." ...${fixed} />
-            `
+            html`<${NumberField} name="upper_cut" help="The high group is above it." ...${fixed} />`
           }
         <//>
       `,
@@ -91,9 +89,7 @@ export function CutSettings({ pooled }) {
         <${TickField} name="family_wise" label="Family-wise p-values" />
         ${
           value.family_wise &&
-          html`
-            <${NumberField} name="family_permutations" label="Family-wise permutations" />
-          `
+          html`<${NumberField} name="family_permutations" label="Family-wise permutations" />`
         }
         ${
           pooled &&

@@ -18,16 +18,12 @@ export function CutpointForm() {
     {
       label: "One dataset",
       fields: { dataset: undefined, cohort: undefined },
-      body: html`
-        <${Scope} name="dataset"><${DatasetFields} summary=${summary} /><//>
-      `,
+      body: html`<${Scope} name="dataset"><${DatasetFields} summary=${summary} /><//>`,
     },
     {
       label: "Several cohorts, each in its own files",
       fields: { datasets: { "Cohort 1": {}, "Cohort 2": {} } },
-      body: html`
-        <${Cohorts} />
-      `,
+      body: html`<${Cohorts} />`,
     },
   ];
   const markers = [

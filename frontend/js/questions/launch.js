@@ -39,29 +39,17 @@ function Outlook({ check: { outlook, estimate, spec } }) {
 export function Launch({ label, missing, check, submit, children }) {
   const list = (items) => html`
     <ul>
-      ${items.map(
-        (item) => html`
-          <li>${item}</li>
-        `,
-      )}
+      ${items.map((item) => html`<li>${item}</li>`)}
     </ul>
   `;
-  let state = html`
-    <p class="muted">Checking…</p>
-  `;
+  let state = html`<p class="muted">Checking…</p>`;
   if (missing.length)
     state = html`
       <p class="muted">Still needed:</p>
       ${list(missing)}
     `;
-  else if (check.error)
-    state = html`
-      <p class="error">${check.error.message}</p>
-    `;
-  else if (check.data?.ok)
-    state = html`
-      <${Outlook} check=${check.data} />
-    `;
+  else if (check.error) state = html`<p class="error">${check.error.message}</p>`;
+  else if (check.data?.ok) state = html`<${Outlook} check=${check.data} />`;
   else if (check.data) {
     state = html`
       <div class="error">${list(check.data.errors.map(({ message }) => plain(message)))}</div>

@@ -55,21 +55,12 @@ export function ModelFields() {
       }
       ${
         is("forward", "consensus") &&
-        html`
-          <${NumberField} name="screen_alpha" label="p to pass the screen" />
-        `
+        html`<${NumberField} name="screen_alpha" label="p to pass the screen" />`
       }
-      ${
-        is("forward") &&
-        html`
-          <${NumberField} name="entry_alpha" label="p to enter the model" />
-        `
-      }
+      ${is("forward") && html`<${NumberField} name="entry_alpha" label="p to enter the model" />`}
       ${
         is("elastic_net") &&
-        html`
-          <${NumberField} name="l1_ratio" label="Share of lasso" unit="%" />
-        `
+        html`<${NumberField} name="l1_ratio" label="Share of lasso" unit="%" />`
       }
     <//>
     <${ScopeError} />
@@ -84,9 +75,7 @@ export function ModelFields() {
         <${NumberField} name="variance_filter" label="Most variable genes kept" unit="%" />
         ${
           penalised
-            ? html`
-                <${NumberField} name="penalty" label="Penalty" placeholder="Tuned" />
-              `
+            ? html`<${NumberField} name="penalty" label="Penalty" placeholder="Tuned" />`
             : html`
                 <${SelectField}
                   name="screen"
@@ -101,22 +90,13 @@ export function ModelFields() {
         }
         ${
           (is("forward", "consensus") || top === "auto") &&
-          html`
-            <${NumberField} name="max_features" label="Most genes" />
-          `
+          html`<${NumberField} name="max_features" label="Most genes" />`
         }
         ${
           (penalised || is("consensus") || top === "auto") &&
-          html`
-            <${NumberField} name="inner_folds" label="Inner folds" />
-          `
+          html`<${NumberField} name="inner_folds" label="Inner folds" />`
         }
-        ${
-          is("consensus") &&
-          html`
-            <${TickField} name="nested" label="Nested consensus" />
-          `
-        }
+        ${is("consensus") && html`<${TickField} name="nested" label="Nested consensus" />`}
       <//>
     <//>
   `;
@@ -158,12 +138,7 @@ export function SplitFields() {
           />
         `
       }
-      ${
-        scheme !== "loo" &&
-        html`
-          <${NumberField} name="repeats" label="Repeats" />
-        `
-      }
+      ${scheme !== "loo" && html`<${NumberField} name="repeats" label="Repeats" />`}
     <//>
     <${ScopeError} />
   `;

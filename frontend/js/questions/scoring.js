@@ -44,12 +44,7 @@ export function ScoringForm() {
           describe=${describe}
           help="The file from a validation's result, or a JSON object of genes and their coefficients."
         />
-        ${
-          !signature &&
-          html`
-            <${FromJob} />
-          `
-        }
+        ${!signature && html`<${FromJob} />`}
       <//>
     <//>
     <${Card} title="The new cohort">

@@ -82,9 +82,7 @@ export function BaselineFields({ fitted, hazardHelp }) {
       fields: { baseline: undefined },
       holds: !baseline,
     });
-  return html`
-    <${OneOf} legend="Survival in this population" options=${options} />
-  `;
+  return html`<${OneOf} legend="Survival in this population" options=${options} />`;
 }
 
 export function StudyFields() {

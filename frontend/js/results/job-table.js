@@ -16,12 +16,7 @@ export function JobTable({ listing: { data, reload }, first }) {
   }, [data]);
   const name = (job) => html`
     <a href="#/jobs/${job.id}">${jobName(job)}</a>
-    ${
-      job.reference &&
-      html`
-        <span class="muted">${` ${job.reference}`}</span>
-      `
-    }
+    ${job.reference && html`<span class="muted">${` ${job.reference}`}</span>`}
   `;
   const columns = [
     first,
@@ -31,12 +26,8 @@ export function JobTable({ listing: { data, reload }, first }) {
     { label: "Started", minor: true, cell: (job) => when(job.created_at) },
     {
       label: "Status",
-      cell: (job) => html`
-        <${Status} job=${job} />
-      `,
+      cell: (job) => html`<${Status} job=${job} />`,
     },
   ];
-  return html`
-    <${Items} label="Jobs" columns=${columns.filter(Boolean)} items=${data.items} />
-  `;
+  return html`<${Items} label="Jobs" columns=${columns.filter(Boolean)} items=${data.items} />`;
 }

@@ -9,24 +9,13 @@ export function Methods({ view: { methods, references, provenance } }) {
     <${Card}
       title="Methods"
       lead="Written from this run's settings, for a grant or a manuscript."
-      actions=${html`
-        <${Copy} text=${text} label="Copy the methods" />
-      `}
+      actions=${html`<${Copy} text=${text} label="Copy the methods" />`}
     >
       <p class="prose">${methods}</p>
       <ul class="references">
-        ${references.map(
-          (work) => html`
-            <li>${work}</li>
-          `,
-        )}
+        ${references.map((work) => html`<li>${work}</li>`)}
       </ul>
-      ${
-        provenance &&
-        html`
-          <${Repeat} provenance=${provenance} />
-        `
-      }
+      ${provenance && html`<${Repeat} provenance=${provenance} />`}
     <//>
   `;
 }

@@ -13,11 +13,7 @@ export function checkCut(job, row) {
     const [found] = (await call("GET", withQuery(`/jobs/${job.id}/markers`, query))).items;
     go("/new/cutpoint", { marker: found.marker, cut: found.cut, upper_cut: found.upper_cut });
   }
-  return [
-    html`
-      <${Action} work=${open}>Check this cut in another cohort<//>
-    `,
-  ];
+  return [html`<${Action} work=${open}>Check this cut in another cohort<//>`];
 }
 
 export function nextSteps(job) {

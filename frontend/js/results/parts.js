@@ -8,36 +8,22 @@ import { Table } from "../ui/table.js";
 
 /** Text in which a line never breaks inside "p = 0.05" or "95% CI". */
 export const unbroken = (text) =>
-  text.split(/(\b[pq] [=<≤] \S+|95% CI)/).map((part, i) =>
-    i % 2
-      ? html`
-          <span class="unbroken">${part}</span>
-        `
-      : part,
-  );
+  text
+    .split(/(\b[pq] [=<≤] \S+|95% CI)/)
+    .map((part, i) => (i % 2 ? html`<span class="unbroken">${part}</span>` : part));
 
 export function Answer({ view }) {
   const fact = ({ label, value, note, role }) => html`
     <div class=${role}>
       <dt>${label}</dt>
       <dd class="value">${value}</dd>
-      ${
-        note &&
-        html`
-          <dd>${note}</dd>
-        `
-      }
+      ${note && html`<dd>${note}</dd>`}
     </div>
   `;
   return html`
     <section class="card answer ${view.verdict}">
       <p class="headline">${unbroken(view.headline)}</p>
-      ${
-        view.facts.length > 0 &&
-        html`
-          <dl class="facts">${view.facts.map(fact)}</dl>
-        `
-      }
+      ${view.facts.length > 0 && html`<dl class="facts">${view.facts.map(fact)}</dl>`}
     </section>
   `;
 }
@@ -62,9 +48,7 @@ export function FigureCard({ figure: { key, title, caption }, base, revision }) 
   return html`
     <${Card}
       title=${title}
-      actions=${html`
-        <${Downloads} title=${title} path=${path} forms=${["svg", "pdf", "png"]} />
-      `}
+      actions=${html`<${Downloads} title=${title} path=${path} forms=${["svg", "pdf", "png"]} />`}
     >
       <figure>
         <${Drawing} src=${API + withQuery(`${path}.svg`, { v: revision })} alt=${title} />
@@ -87,12 +71,7 @@ export function TableCard({ table, base, children }) {
         children ||
         html`
           <${Table} label=${title} ...${{ columns, rows, highlight }} />
-          ${
-            total_rows > rows.length &&
-            html`
-              <p class="help">${more}</p>
-            `
-          }
+          ${total_rows > rows.length && html`<p class="help">${more}</p>`}
         `
       }
     <//>

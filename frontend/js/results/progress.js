@@ -14,9 +14,7 @@ export const STATUS = {
 
 export function Status({ job }) {
   const share = job.status === "running" ? ` ${percent(job.progress)}` : "";
-  return html`
-    <span class="status ${job.status}">${STATUS[job.status]}${share}</span>
-  `;
+  return html`<span class="status ${job.status}">${STATUS[job.status]}${share}</span>`;
 }
 
 function wording({ stage, progress, remaining_seconds }, offline) {
@@ -47,9 +45,7 @@ export function Progress({ job, offline, onChange }) {
         </div>
         ${
           useMayEdit(job.project) &&
-          html`
-            <div class="actions"><${Action} work=${cancel}>Cancel job<//></div>
-          `
+          html`<div class="actions"><${Action} work=${cancel}>Cancel job<//></div>`
         }
       </div>
       <div

@@ -18,18 +18,12 @@ export function ScanTable({ base, total }) {
   return html`
     ${
       total > PAGE_SIZE &&
-      html`
-        <div class="toolbar"><${Search} listing=${listing} label="Search markers" /></div>
-      `
+      html`<div class="toolbar"><${Search} listing=${listing} label="Search markers" /></div>`
     }
     ${
       listing.data
-        ? html`
-            <${Rows} base=${base} listing=${listing} />
-          `
-        : html`
-            <${Pending} of=${listing} />
-          `
+        ? html`<${Rows} base=${base} listing=${listing} />`
+        : html`<${Pending} of=${listing} />`
     }
   `;
 }
@@ -37,26 +31,19 @@ export function ScanTable({ base, total }) {
 function Rows({ base, listing }) {
   const { table, rows } = listing.data;
   const { sort = "p", descending = false } = listing.query;
-  if (!rows.length)
-    return html`
-      <p class="empty" role="status">No marker has such a name.</p>
-    `;
+  if (!rows.length) return html`<p class="empty" role="status">No marker has such a name.</p>`;
   function sortable(column) {
     const key = SORT_KEYS[column.label.replace(" (95% CI)", "")];
     if (!key) return column;
     const onClick = () => listing.change({ sort: key, descending: key === sort && !descending });
     return {
       ...column,
-      label: html`
-        <button type="button" class="sort" onClick=${onClick}>${column.label}</button>
-      `,
+      label: html`<button type="button" class="sort" onClick=${onClick}>${column.label}</button>`,
       sorted: key === sort ? (descending ? "descending" : "ascending") : undefined,
     };
   }
   const linked = ([name, ...cells], i) => [
-    html`
-      <a href="#${base}/markers/${rows[i]}">${name}</a>
-    `,
+    html`<a href="#${base}/markers/${rows[i]}">${name}</a>`,
     ...cells,
   ];
   return html`

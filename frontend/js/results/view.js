@@ -15,21 +15,14 @@ export function ResultView({ view, base, revision, browse, next = [] }) {
   const isScan = (each) => browse && each.key === "markers" && each.total_rows > 1;
   const table = (each) => html`
     <${TableCard} key=${each.key} table=${each} base=${base}>
-      ${
-        isScan(each) &&
-        html`
-          <${ScanTable} base=${base} total=${each.total_rows} />
-        `
-      }
+      ${isScan(each) && html`<${ScanTable} base=${base} total=${each.total_rows} />`}
     <//>
   `;
   // A scan's tables are its result, so they come before the lesser figures.
   const early = view.tables.findIndex(isScan) + 1;
   const [main, ...others] = view.figures;
   if (view.partial)
-    return html`
-      <div class="detail">${view.figures.map(figure)} ${view.tables.map(table)}</div>
-    `;
+    return html`<div class="detail">${view.figures.map(figure)} ${view.tables.map(table)}</div>`;
   return html`
     <${Answer} view=${view} />
     <div class="lead-pair">
@@ -40,19 +33,12 @@ export function ResultView({ view, base, revision, browse, next = [] }) {
           view.notes.length > 0 &&
           html`
             <${Card} title="How to read this">
-              ${view.notes.map(
-                (note) => html`
-                  <p class="note">${unbroken(note)}</p>
-                `,
-              )}
+              ${view.notes.map((note) => html`<p class="note">${unbroken(note)}</p>`)}
             <//>
           `
         }
         ${
-          next.length > 0 &&
-          html`
-            <${Card} title="What next"><div class="actions">${next}</div><//>
-          `
+          next.length > 0 && html`<${Card} title="What next"><div class="actions">${next}</div><//>`
         }
       </div>
     </div>

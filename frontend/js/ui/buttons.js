@@ -17,12 +17,7 @@ export function Ask({ label, look = "quiet", title, confirm = label, danger, wor
   const dialog = { title, confirm, danger, work, children, onClose: () => setOpen(false) };
   return html`
     <button type="button" class=${look} onClick=${() => setOpen(true)}>${label}</button>
-    ${
-      open &&
-      html`
-        <${Dialog} ...${dialog} />
-      `
-    }
+    ${open && html`<${Dialog} ...${dialog} />`}
   `;
 }
 
@@ -35,9 +30,7 @@ function Dialog({ title, confirm, danger, work, onClose, children }) {
     <dialog ref=${dialog} aria-labelledby=${id} onClose=${onClose}>
       <${ShortForm}
         work=${(values) => work(values).then(close)}
-        buttons=${html`
-          <button type="button" onClick=${close}>Cancel</button>
-        `}
+        buttons=${html`<button type="button" onClick=${close}>Cancel</button>`}
         submit=${confirm}
         danger=${danger}
       >
@@ -87,16 +80,9 @@ export function Entry({ label, help, options, chosen, ...rest }) {
                 ${Object.entries(options).map(option)}
               </select>
             `
-          : html`
-              <input required ...${own} />
-            `
+          : html`<input required ...${own} />`
       }
-      ${
-        help &&
-        html`
-          <p class="help" id="${id}-help">${help}</p>
-        `
-      }
+      ${help && html`<p class="help" id="${id}-help">${help}</p>`}
     </div>
   `;
 }
@@ -114,7 +100,5 @@ export function Copy({ text, label }) {
   // Browsers offer the clipboard only over HTTPS and on loopback.
   if (!navigator.clipboard) return null;
   const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true));
-  return html`
-    <${Action} work=${copy} aria-live="polite">${copied ? "Copied" : label}<//>
-  `;
+  return html`<${Action} work=${copy} aria-live="polite">${copied ? "Copied" : label}<//>`;
 }

@@ -25,12 +25,7 @@ export function Drawing({ src, alt }) {
   return html`
     <div class="drawing ${drawn.state}" aria-busy=${drawn.src !== src}>
       <img ref=${image} alt=${alt} />
-      ${
-        drawn.state === "failed" &&
-        html`
-          <p class="muted">This figure could not be drawn.</p>
-        `
-      }
+      ${drawn.state === "failed" && html`<p class="muted">This figure could not be drawn.</p>`}
     </div>
   `;
 }

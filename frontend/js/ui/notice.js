@@ -8,36 +8,20 @@ export function Notice({ tone = "info", children }) {
 }
 
 export function Failure({ error }) {
-  return (
-    error &&
-    html`
-      <${Notice} tone="error">${error.message}<//>
-    `
-  );
+  return error && html`<${Notice} tone="error">${error.message}<//>`;
 }
 
 export function Warnings({ title, items }) {
   if (!items.length) return null;
   return html`
     <${Notice} tone="warning">
-      ${
-        title &&
-        html`
-          <strong>${title}</strong>
-        `
-      }
+      ${title && html`<strong>${title}</strong>`}
       ${
         items.length === 1
-          ? html`
-              <p>${items[0]}</p>
-            `
+          ? html`<p>${items[0]}</p>`
           : html`
               <ul>
-                ${items.map(
-                  (item) => html`
-                    <li>${item}</li>
-                  `,
-                )}
+                ${items.map((item) => html`<li>${item}</li>`)}
               </ul>
             `
       }
@@ -47,21 +31,14 @@ export function Warnings({ title, items }) {
 
 /** What stands in for the data of a `useApi` that has none yet. */
 export function Pending({ of: { error, reload } }) {
-  if (!error)
-    return html`
-      <p class="loading" role="status">Loading…</p>
-    `;
+  if (!error) return html`<p class="loading" role="status">Loading…</p>`;
   return html`
     <${Notice} tone="error">
       <p>${error.message}</p>
       ${
         error.status === 404
-          ? html`
-              <a href="#/">Go to the start</a>
-            `
-          : html`
-              <button type="button" onClick=${() => reload()}>Try again</button>
-            `
+          ? html`<a href="#/">Go to the start</a>`
+          : html`<button type="button" onClick=${() => reload()}>Try again</button>`
       }
     <//>
   `;

@@ -6,26 +6,11 @@ export function Page({ title, back, lead, actions, children }) {
   return html`
     <div class="page-head">
       <div>
-        ${
-          back &&
-          html`
-            <a class="back" href=${back[0]}>${back[1]}</a>
-          `
-        }
+        ${back && html`<a class="back" href=${back[0]}>${back[1]}</a>`}
         <h1>${title}</h1>
-        ${
-          lead &&
-          html`
-            <p class="lead">${lead}</p>
-          `
-        }
+        ${lead && html`<p class="lead">${lead}</p>`}
       </div>
-      ${
-        actions &&
-        html`
-          <div class="actions">${actions}</div>
-        `
-      }
+      ${actions && html`<div class="actions">${actions}</div>`}
     </div>
     ${children}
   `;
@@ -37,19 +22,9 @@ export function Card({ title, lead, actions, children }) {
       <div class="card-head">
         <div>
           <h2>${title}</h2>
-          ${
-            lead &&
-            html`
-              <p class="muted">${lead}</p>
-            `
-          }
+          ${lead && html`<p class="muted">${lead}</p>`}
         </div>
-        ${
-          actions &&
-          html`
-            <div class="actions">${actions}</div>
-          `
-        }
+        ${actions && html`<div class="actions">${actions}</div>`}
       </div>
       ${children}
     </section>

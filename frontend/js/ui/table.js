@@ -12,12 +12,8 @@ export function Table({ label, columns, rows, highlight }) {
   const head = (column) => html`
     <th scope="col" class=${style(column).join(" ")} aria-sort=${column.sorted}>${column.label}</th>
   `;
-  const cell = (content, i) => html`
-    <td class=${style(columns[i]).join(" ")}>${content}</td>
-  `;
-  const line = (row, i) => html`
-    <tr class=${i === highlight && "highlight"}>${row.map(cell)}</tr>
-  `;
+  const cell = (content, i) => html`<td class=${style(columns[i]).join(" ")}>${content}</td>`;
+  const line = (row, i) => html`<tr class=${i === highlight && "highlight"}>${row.map(cell)}</tr>`;
   return html`
     <div class="table" role="group" aria-label=${label} tabindex="0">
       <table>
@@ -33,9 +29,7 @@ export function Table({ label, columns, rows, highlight }) {
 /** A table of `items`, whose columns each have a `cell(item)`. */
 export function Items({ label, columns, items }) {
   const rows = items.map((item) => columns.map(({ cell }) => cell(item)));
-  return html`
-    <${Table} label=${label} columns=${columns} rows=${rows} />
-  `;
+  return html`<${Table} label=${label} columns=${columns} rows=${rows} />`;
 }
 
 /** One page of a list in the API, with the user's search, order and place in it. */
