@@ -9,6 +9,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from tests.service.cluster import Cluster
@@ -16,6 +17,7 @@ from tests.service.manual import page
 from tests.services import (
     PASSWORD,
     ROOT,
+    Postgres,
     Process,
     Server,
     connect,
@@ -64,7 +66,28 @@ def test_compose_publishes_only_the_api_and_runs_nothing_as_root(tmp_path):
             assert all((ROOT / source).exists() for source in line.split()[1:-1])
 
 
-def test_the_commands_of_compose_run_a_job(tmp_path, postgres):
+@pytest.fixture
+def composed_postgres(tmp_path):
+    program, *arguments = json.loads(compose(tmp_path, SECRETS).stdout)["services"]["postgres"][
+        "command"
+    ]
+    assert program == "postgres"
+    with Postgres(*arguments) as server:
+        yield server
+
+
+def test_composes_postgres_logs_no_values(composed_postgres):
+    with psycopg.connect(composed_postgres.url(), autocommit=True) as connection:
+        assert connection.execute("SHOW max_connections").fetchone() == ("300",)
+        connection.execute("CREATE TABLE names (name text PRIMARY KEY)")
+        with pytest.raises(psycopg.IntegrityError, match="PATIENT-7"):
+            connection.execute("INSERT INTO names VALUES (%s), (%s)", ["PATIENT-7"] * 2)
+    assert "duplicate key" in composed_postgres.log.read_text()
+    assert "PATIENT-7" not in composed_postgres.log.read_text()
+
+
+def test_the_commands_of_compose_run_a_job(tmp_path, composed_postgres):
+    postgres = composed_postgres
     # Only addresses change: every service is on loopback, at a free port.
     port, redis_port = free_port(), free_port()
     text = compose(tmp_path, SECRETS | {"POSTGRES_PASSWORD": postgres.password}).stdout
