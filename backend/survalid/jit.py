@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,8 @@ from numba.core.types import unliteral
 F = TypeVar("F", bound=Callable[..., Any])
 
 _digests: dict[str, str] = {}
+# The cache folder is a global of numba's, and a server imports analyses on several threads.
+_folder_lock = threading.Lock()
 
 
 def kernel(function: F) -> F:
@@ -36,11 +39,12 @@ class _Cache(FunctionCache):
         # numba keeps a cached kernel when one that it calls in another file changes, so the folder
         # is named after every source involved. Import kernels by name for this to see them.
         config: Any = numba.config
-        previous, config.CACHE_DIR = config.CACHE_DIR, str(_root() / _digest(function))
-        try:
-            super().__init__(function)
-        finally:
-            config.CACHE_DIR = previous
+        with _folder_lock:
+            previous, config.CACHE_DIR = config.CACHE_DIR, str(_root() / _digest(function))
+            try:
+                super().__init__(function)
+            finally:
+                config.CACHE_DIR = previous
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # numba would first import its whole compiler, where a cached kernel needs only the runtime.
