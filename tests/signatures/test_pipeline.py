@@ -10,6 +10,7 @@ from survalid.signatures.splits import Scheme, Splits
 from survalid.signatures.top import Top
 from survalid.survival.outcome import sort_outcome
 from survalid.survival.permutation import permutation_p
+from tests.signatures.studies import Study, study
 from tests.signatures.test_score_screen import plain_scores
 
 
@@ -78,3 +79,14 @@ def test_least_events_leave_enough_to_train_on():
 def test_ties_count_against_the_observed_statistic():
     assert permutation_p(0.1 + 0.2, np.array([0.3, 0.0, 1.0, -1.0])) == 3 / 5
     assert permutation_p(9.0, np.zeros(19)) == 0.05
+
+
+@pytest.mark.parametrize("patients", [20, 100, 191, 196, 216, 1000])
+def test_a_variant_carried_only_by_the_first_to_die_gets_firths_estimate(patients):
+    time = np.arange(1.0, patients + 1)
+    rare = Study(1.0 * (time == 1)[None], time, time < patients / 2, time)
+    # Only the first event tells, and Firth's chance that it fell to the carrier is 1.5 / 2.
+    assert rare.fit(Top(1))[1] == pytest.approx([np.log(3 * (patients - 1))])
+    common = study(patients, patients, 2, effects=(1.0,))
+    common.x[1] = common.time == common.time[common.event].min()
+    assert (common.fit(Top(2))[1] > 0).all()
