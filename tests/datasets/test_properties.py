@@ -11,7 +11,9 @@ import xlsxwriter
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
+from survalid.datasets import text
 from survalid.datasets.dataset import Dataset
+from survalid.datasets.spelling import number_texts
 from survalid.datasets.summary import summarise
 from survalid.errors import InputError
 
@@ -77,6 +79,43 @@ def test_any_table_reads_back_the_same(read, data, form, genes_in_rows):
     found = read(content, features_in="rows" if genes_in_rows else "columns")
     assert (found.features, found.patients) == (genes, patients)
     np.testing.assert_array_equal(found.values, frame.to_numpy())
+
+
+def test_a_column_is_spelled_as_python_spells_each_number():
+    rng = np.random.default_rng(1)
+    numbers = np.outer(rng.normal(size=40), 10.0 ** np.arange(-20, 21)).ravel()
+    numbers = np.r_[numbers, numbers.round(), numbers.round(3), 10.0 ** np.arange(-20, 21)]
+    assert number_texts(numbers) == [repr(x + 0.0).removesuffix(".0") for x in numbers.tolist()]
+    assert number_texts(np.array([np.nan, -0.0, 0.5], np.float32)) == [None, "0", "0.5"]
+
+
+@pytest.mark.parametrize(("separator", "mark"), ["\t.", ",.", " .", ";,"])
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_large_file_s_quick_reading_gives_what_python_s_float_does(
+    read, monkeypatch, separator, mark, quote
+):
+    monkeypatch.setattr(text, "_LARGE_FILE", 0)
+    rng = np.random.default_rng(1)
+    numbers = rng.normal(size=18_000) * 10.0 ** rng.integers(-3, 7, 18_000)
+    cells = [f"{x:.{rng.integers(12)}f}" for x in numbers]
+    cells += ["NA", "-0", "+5", "5.", "-.5", "007", "1e-7", "-999", "0.1234567890123456789"] * 2000
+    cells = rng.permutation(cells).reshape(900, 40)
+    expected = np.where(np.isin(cells, ["NA", "-999"]), "nan", cells).astype(float)
+    genes = [f"é{i}" for i in range(900)]
+    genes[700] = f"a{quote and separator}b"
+    lines = [["gene", *(f"P{i}" for i in range(40))]]
+    lines += [[quote + gene + quote, *row] for gene, row in zip(genes, cells, strict=True)]
+
+    def saved():
+        return "".join(separator.join(line).replace(".", mark) + "\n" for line in lines)
+
+    data = read(saved(), missing=[-999])
+    assert data.features == genes
+    assert data.values.tobytes() == expected.tobytes()
+    for damage, cause in (["1x"], "'1x' on line 502 is not a number"), ([], "line 502.* 40 cells"):
+        lines[501][3:4] = damage
+        with pytest.raises(InputError, match=cause):
+            read(saved())
 
 
 def intact_files():

@@ -55,7 +55,7 @@ class Scoring(Analysis[ScoringSpec, ScoringResult]):
         present = [present[j] for j in measured]
         self._find_missing(terms, present)
         self.scored: Bools = (seen.sum(axis=0) > 0) | (not terms)
-        values = values[measured][:, self.scored]
+        values = values[measured].compress(self.scored, axis=1)
         self._name_gaps(np.isnan(values).sum(axis=0) > 0)
         self.score = self._gene_scores(present, values) + self._covariate_scores()[self.scored]
         self.high = self.score > (file.cut if file else np.median(self.score))

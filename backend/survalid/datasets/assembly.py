@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +18,7 @@ from survalid.datasets.matching import Pairing, pair
 from survalid.datasets.orientation import features_in_rows
 from survalid.datasets.records import Records
 from survalid.datasets.ref import Reading
-from survalid.datasets.table import Numbers, Table
+from survalid.datasets.table import Numbers, Table, as_index
 from survalid.datasets.wording import counted, listed, quoted
 
 _BLOCK_VALUES = 2**17
@@ -127,23 +128,15 @@ def _joined(left: Records, right: Records, pairing: Pairing, warnings: list[str]
 
 
 def _gather(table: Table, features: list[int], rows: list[int]) -> NDArray[Any]:
-    """Features x patients, a block at a time so that no second float64 copy is made."""
-    step = max(1, _BLOCK_VALUES // len(table.numbers))
-    starts = range(0, len(features), step)
-    columns, patients = np.array(features, dtype=np.int64), np.array(rows)
-
-    def block(start: int) -> Numbers:
-        return table.numbers.T[columns[start : start + step]].take(patients, axis=1)
-
+    """Features x patients: int8 if they are genotypes, and else float64."""
     wanted = table.source.options.genotypes
     if wanted is not False and features:
         calls = np.empty((len(features), len(rows)), np.int8)
-        for start in starts:
-            numbers = block(start)
+        for part, numbers in _blocks(table, features, rows):
             absent = np.isnan(numbers)
             if not (absent | (numbers == 0) | (numbers == 1) | (numbers == 2)).all():
                 break
-            calls[start : start + step] = np.where(absent, MISSING_CALL, numbers)
+            calls[part] = np.where(absent, MISSING_CALL, numbers)
         else:
             # Without a 2 they could as well be flags for mutations.
             if wanted or table.leading or calls.max() == 2:
@@ -151,9 +144,17 @@ def _gather(table: Table, features: list[int], rows: list[int]) -> NDArray[Any]:
         if wanted:
             raise table.source.error("genotypes must be 0, 1, 2 or missing.", "genotypes")
     values = np.empty((len(features), len(rows)))
-    for start in starts:
-        values[start : start + step] = block(start)
+    for part, numbers in _blocks(table, features, rows):
+        values[part] = numbers
     return values
+
+
+def _blocks(table: Table, features: list[int], rows: list[int]) -> Iterator[tuple[slice, Numbers]]:
+    """A few features at a time, so that no second copy of the matrix is made."""
+    step, patients = max(1, _BLOCK_VALUES // len(table.numbers)), as_index(rows)
+    for start in range(0, len(features), step):
+        part = slice(start, start + step)
+        yield part, table.numbers.T[as_index(features[part])][:, patients]
 
 
 def _unmeasured(values: NDArray[Any]) -> list[int]:
@@ -161,7 +162,7 @@ def _unmeasured(values: NDArray[Any]) -> list[int]:
         return []
     left = np.arange(values.shape[1])
     for start in range(0, len(values), 256):
-        left = left[np.isnan(as_floats(values[start : start + 256])).all(axis=0)[left]]
+        left = left[np.isnan(as_floats(values[start : start + 256].take(left, axis=1))).all(axis=0)]
         if not len(left):
             break
     return list(left.tolist())

@@ -1,20 +1,16 @@
 """What a cell holds: a number, a spelling of missing, or a word."""
 
-import datetime
 import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from itertools import chain
 
 import numpy as np
 from fastnumbers import try_array
-from numpy.typing import NDArray
-from pydantic_core import to_json
 
 from survalid.arrays import Floats
+from survalid.datasets.rows import Line, TypedRow
 from survalid.datasets.wording import folded, quoted, refusal
-
-Column = list[str | None]
 
 MISSING = frozenset(
     [
@@ -36,37 +32,7 @@ _POINT = re.compile(r"[-+]?([\d,]*\.\d+([eE][-+]?\d+)?|[1-9]\d{0,2}(,\d{3}){2,})
 _COMMA = re.compile(r"[-+]?([\d.]*,\d+([eE][-+]?\d+)?|[1-9]\d{0,2}(\.\d{3}){2,})")
 
 
-def number_text(number: float) -> str:
-    """One spelling for each number, so that 1, 1.0 and 1,0 are the same level."""
-    return repr(number + 0.0).removesuffix(".0")
-
-
-def number_texts(numbers: NDArray[Any]) -> Column:
-    """`number_text` of each, with None for NaN."""
-    # JSON has the same digits as `repr` in a fifth of the time, but other rules for exponents.
-    numbers = numbers + 0.0
-    spelled = to_json(numbers.tolist()).decode()[1:-1] + ","
-    texts: Column = list(spelled.replace(".0,", ",").split(",")[: len(numbers)])
-    size = np.abs(numbers)
-    for i in np.flatnonzero(np.isnan(size)).tolist():
-        texts[i] = None
-    for i in np.flatnonzero(((size < 1e-3) & (size > 0)) | (size > 1e15)).tolist():
-        texts[i] = number_text(float(numbers[i]))
-    return texts
-
-
-def cell_text(value: object) -> str:
-    """A typed cell, of a workbook or a DataFrame, as a text file would hold it."""
-    if isinstance(value, float):
-        return number_text(float(value))
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    return str(value).replace("\0", "")
-
-
-def to_numbers(texts: Sequence[str | None]) -> Floats:
+def to_numbers(texts: Sequence[str | float | None]) -> Floats:
     """Correctly rounded numbers, with NaN for every other cell."""
     numbers = np.empty(len(texts))
     try_array(texts, numbers, on_fail=math.nan, on_type_error=math.nan, inf=math.nan)
@@ -102,29 +68,43 @@ class CellReader:
         codes = to_numbers(missing)
         self._codes = codes[~np.isnan(codes)]
 
-    def read(self, cells: list[str]) -> tuple[Floats, dict[int, str]]:
+    def read(self, cells: Sequence[str | float]) -> tuple[Floats, dict[int, str]]:
         """Each cell's number or NaN, and by position those that hold a word."""
         swapped = cells
-        if self._comma:
+        if self._comma and cells:
             # One translation of the whole block is many times quicker than one for each cell.
-            swapped = "\0".join(cells).translate(_SWAP).split("\0")
+            swapped = "\0".join(map(str, cells)).translate(_SWAP).split("\0")
         numbers = to_numbers(swapped)
-        failed = np.flatnonzero(np.isnan(numbers)).tolist()
-        words = {i: cells[i] for i in failed}
-        # Most are identifiers or labels that stand as they are.
-        meanings = {
-            cell: self._meaning(cell)
-            for cell in set(words.values())
-            if not (cell.isidentifier() and cell.casefold() not in self._missing)
-        }
-        for i in (i for i in failed if cells[i] in meanings) if meanings else ():
-            meaning = meanings[words.pop(i)]
-            if isinstance(meaning, str):
+        words = {}
+        for i in np.flatnonzero(np.isnan(numbers)).tolist():
+            cell = str(cells[i])
+            if cell.isidentifier() and cell.casefold() not in self._missing:
+                words[i] = cell
+            elif isinstance(meaning := self._meaning(cell), str):
                 words[i] = meaning
             elif meaning is not None:
                 numbers[i] = meaning
         self.blank_codes(numbers)
         return numbers, words
+
+    def read_rows(self, rows: Sequence[Sequence[str]]) -> tuple[Floats, dict[int, str]]:
+        """As `read`, of the rows' cells one after another."""
+        lines = [row for row in rows if isinstance(row, Line)]
+        if len(lines) == len(rows):
+            return self._read_lines(lines)
+        cells = (row.cells if isinstance(row, TypedRow) else row for row in rows)
+        return self.read(list(chain.from_iterable(cells)))
+
+    def _read_lines(self, lines: list[Line]) -> tuple[Floats, dict[int, str]]:
+        from survalid.datasets.digits import read_decimals  # numba is slow to import
+
+        delimiter, mark = lines[0].delimiter, "," if self._comma else "."
+        text = delimiter.join(line.text for line in lines)
+        numbers, others = read_decimals(text, sum(map(len, lines)), delimiter, mark)
+        positions = np.flatnonzero(np.isnan(numbers))
+        numbers[positions], words = self.read(others)
+        self.blank_codes(numbers)
+        return numbers, {int(positions[i]): word for i, word in words.items()}
 
     def blank_codes(self, numbers: Floats) -> None:
         """Turn the numbers that the user called missing into NaN."""

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from survalid.arrays import Floats, Ints
-from survalid.datasets.cells import MISSING_NUMBER, Column, number_text, number_texts, to_numbers
+from survalid.datasets.cells import MISSING_NUMBER, to_numbers
 from survalid.datasets.dataset import MISSING_CALL, Dataset
+from survalid.datasets.spelling import Column, number_text, number_texts
 from survalid.datasets.wording import find, folded, quoted
 from survalid.errors import InputError
 

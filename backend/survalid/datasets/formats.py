@@ -8,12 +8,18 @@ from pathlib import Path
 
 from survalid.datasets.grid import filled_rows, fit_rows, read_grid
 from survalid.datasets.table import Row, Source, Table, build_table
-from survalid.datasets.text import choose_delimiter, read_lines, refuse_oversized, split_lines
+from survalid.datasets.text import (
+    choose_delimiter,
+    read_lines,
+    refuse_oversized,
+    split_lines,
+    unpacked_size,
+)
 from survalid.datasets.wording import folded
 
 _PLINK = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
 _GCT_BLANKS = {"", "na", "NA", "nan", "NaN", "-666"}
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 2**22
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 2**19
 
 
 def read_text(source: Source, path: Path) -> Table:
@@ -31,14 +37,14 @@ def _read(source: Source, path: Path, lines: Iterator[str]) -> Table:
             break
     lines = chain(head, lines)
     first = next((line for line in head if line.strip()), "").lstrip('" ')
-    if match := re.match(r'!(?:Series|Sample)_\w+"?([\t,;])', first, re.IGNORECASE):
-        refuse_oversized(source, path, match[1])
-        return _geo(source, filled_rows(split_lines(source, lines, match[1])), match[1])
     if first.startswith("^"):
         raise source.error("this is a GEO SOFT file. Download the series matrix instead.")
-    delimiter = choose_delimiter(head)
+    geo = re.match(r'!(?:Series|Sample)_\w+"?([\t,;])', first, re.IGNORECASE)
+    delimiter = geo[1] if geo else choose_delimiter(head)
     refuse_oversized(source, path, delimiter)
-    rows = split_lines(source, lines, delimiter)
+    rows = split_lines(source, lines, delimiter, unpacked_size(path))
+    if geo:
+        return _geo(source, filled_rows(rows), delimiter)
     if re.match(r"#1[.,][23]\b", first):
         return _gct(source, filled_rows(rows), delimiter)
     table = read_grid(source, rows, delimiter)
@@ -64,7 +70,7 @@ def _geo(source: Source, rows: Iterator[Row], delimiter: str) -> Table:
             break
         if key.startswith("!sample_"):
             about.append([key.removeprefix("!sample_"), *map(str.strip, row[1:])])
-    _, header = next(rows, (0, []))
+    header = list(next(rows, (0, []))[1])
     if len(header) < 2:
         raise source.error("the series matrix ends before its table: the download is cut short.")
 
@@ -118,7 +124,7 @@ def _fields(cell: str, kind: str) -> list[tuple[str, str]]:
 
 
 def _gct(source: Source, rows: Iterator[Row], delimiter: str) -> Table:
-    start = [row for _, row in islice(rows, 3)]
+    start = [list(row) for _, row in islice(rows, 3)]
     sizes = " ".join(start[1]).split() if len(start) == 3 else []
     if len(sizes) not in (2, 4) or not all(re.fullmatch("[0-9]{1,12}", size) for size in sizes):
         raise source.error("a GCT file needs its numbers of rows and columns, then a header.")
@@ -127,7 +133,9 @@ def _gct(source: Source, rows: Iterator[Row], delimiter: str) -> Table:
     header, leading = start[2], 1 + gene_fields
     top = list(fit_rows(source, header, islice(rows, sample_fields), []))
     # Real files overstate their rows of sample fields, which have no gene fields of their own.
-    about = list(takewhile(lambda row: set(row[1:leading]) <= _GCT_BLANKS, (r for _, r in top)))
+    about = list(
+        takewhile(lambda row: set(row[1:leading]) <= _GCT_BLANKS, (list(r) for _, r in top))
+    )
     table = _matrix(source, header, chain(top[len(about) :], rows), delimiter, leading)
     found = len(table.lines), len(table.names) - leading
     if found != (genes, samples) or not genes * samples:

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from survalid.datasets.assembly import assemble
-from survalid.datasets.cells import CellReader, cell_text
+from survalid.datasets.cells import CellReader
 from survalid.datasets.dataset import Dataset
 from survalid.datasets.ref import Reading
+from survalid.datasets.spelling import cell_text
 from survalid.datasets.table import Source, Table, label_columns
 from survalid.limits import Limits
 

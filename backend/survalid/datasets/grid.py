@@ -1,6 +1,6 @@
 """Finding the table among a file's lines: past its title, its padding and its footnotes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 import numpy as np
@@ -11,7 +11,7 @@ from survalid.datasets.names import is_total
 from survalid.datasets.table import Row, Source, Table, build_table
 from survalid.datasets.wording import counted, folded, listed, quoted
 
-_SAMPLE_ROWS, _SAMPLE_CELLS = 100, 2_000_000
+_SAMPLE_ROWS, _SAMPLE_CELLS = 100, 100_000
 
 
 def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
@@ -25,9 +25,9 @@ def read_grid(source: Source, rows: Iterable[Row], delimiter: str) -> Table:
     given = getattr(source.options, source.option("header_line"))
     for row in rest:
         if row[0] >= (given or 0):
-            sample.append(row)
+            sample.append((row[0], list(row[1])))
             cells += len(row[1])
-        if len(sample) >= _SAMPLE_ROWS or (cells > _SAMPLE_CELLS and len(sample) > 2):
+        if len(sample) >= _SAMPLE_ROWS or (cells > _SAMPLE_CELLS and len(sample) > 4):
             break
     if not sample:
         raise source.error(f"there is nothing from line {given} on." if given else "it is empty.")
@@ -66,20 +66,21 @@ def fit_rows(
     totals: list[str] = []
     unnamed: list[str] = []
     for line, row in rows:
-        lone = width > 1 and not any(map(str.strip, row[1:3])) and _filled(row) == 1
-        if lone and row[0].startswith("#"):
+        first, *following = start = list(row[:3])
+        lone = width > 1 and not any(map(str.strip, following)) and _filled(row) == 1
+        if lone and first.startswith("#"):
             continue
-        if lone and row[0].strip() and (len(row) == 1 or " " in row[0].strip()):
+        if lone and first.strip() and (len(row) == 1 or " " in first.strip()):
             notes.append((line, row))  # a footnote, if no data follow
             continue
-        if row[:2] == header[:2] and row[:width] == header[:width]:
+        if start[:2] == header[:2] and row[:width] == header[:width]:
             continue  # repeated where two exports were joined
-        if is_total(row[0]):
+        if is_total(first):
             totals.append(str(line))
             continue
         for number, cells in (*notes, (line, row)):
             if len(cells) != width:
-                if len(cells) < width or _extent(cells) > len(header):
+                if len(cells) < width or _extent(list(cells)) > len(header):
                     raise source.error(
                         f"line {number}, which starts with {quoted(cells[0])}, has "
                         f"{counted(len(cells), 'cell')} and the header has {width:,}. The file "
@@ -162,7 +163,7 @@ def _count_numbers(row: list[str]) -> int:
     return len(_numbers(row))
 
 
-def _filled(row: list[str]) -> int:
+def _filled(row: Sequence[str]) -> int:
     return len(row) - list(map(str.strip, row)).count("")
 
 

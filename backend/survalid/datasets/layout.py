@@ -6,9 +6,10 @@ from collections import Counter
 import numpy as np
 
 from survalid.datasets import names
-from survalid.datasets.cells import MISSING_NUMBER, Column
+from survalid.datasets.cells import MISSING_NUMBER
 from survalid.datasets.orientation import clinical_on_its_side
 from survalid.datasets.records import Records
+from survalid.datasets.spelling import Column
 from survalid.datasets.table import TEXT_COST, Table, label_columns
 from survalid.datasets.wording import counted, find, listed, quoted
 

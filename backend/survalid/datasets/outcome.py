@@ -7,11 +7,11 @@ import numpy as np
 
 from survalid.arrays import Bools, Floats, Ints
 from survalid.datasets import barcodes, names
-from survalid.datasets.cells import Column, number_text
 from survalid.datasets.columns import Columns
 from survalid.datasets.dates import day_numbers
 from survalid.datasets.endpoints import Endpoint, find_endpoints
 from survalid.datasets.ref import DatasetRef
+from survalid.datasets.spelling import Column, number_text
 from survalid.datasets.statuses import event_labels, meaning
 from survalid.datasets.wording import listed, quoted, refusal
 from survalid.schema import YEARS_PER, Unit

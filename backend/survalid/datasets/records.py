@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from survalid.datasets.cells import Column
+from survalid.datasets.spelling import Column
 from survalid.datasets.table import Source
 
 

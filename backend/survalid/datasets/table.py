@@ -3,26 +3,27 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from survalid.arrays import Floats
+from survalid.arrays import Floats, Ints
 from survalid.datasets import names
-from survalid.datasets.cells import MISSING_NUMBER, CellReader, Column, decimal_mark, number_texts
+from survalid.datasets.cells import MISSING_NUMBER, CellReader, decimal_mark
 from survalid.datasets.ref import Reading
+from survalid.datasets.spelling import Column, number_texts
 from survalid.datasets.wording import folded
 from survalid.errors import InputError, LimitError
 from survalid.limits import Limits
 
-Row = tuple[int, list[str]]
+Row = tuple[int, Sequence[str]]
 """A line number and that line's cells."""
 
 Numbers = NDArray[np.floating[Any]]
 
-BLOCK_CELLS = 2**13
+BLOCK_CELLS = 2**14
 TEXT_COST = 10
 """A cell of text takes about as much memory as this many numbers, and counts as that many."""
 
@@ -98,9 +99,7 @@ class Table:
 
     def transposed(self, label: int, columns: Sequence[int]) -> "Table":
         """The table on its side: `label` gives the header, and `columns` become the rows."""
-        # A run of columns, which is the usual case, needs no copy.
-        run = columns[-1] - columns[0] + 1 == len(columns)
-        numbers = self.numbers[:, columns[0] : columns[-1] + 1] if run else self.numbers[:, columns]
+        numbers = self.numbers[:, as_index(columns)]
         words: dict[int, dict[int, str]] = defaultdict(dict)
         for position, column in enumerate(columns):
             for row, word in self.words.get(column, {}).items():
@@ -109,6 +108,12 @@ class Table:
         turned = Table(self.source, header, numbers.T, dict(words), {}, [], self.warnings)
         turned.column_lines = self.lines
         return turned
+
+
+def as_index(rising: Sequence[int]) -> slice | Ints:
+    """Positions as an index. A run, which is the usual case, is a slice and so needs no copy."""
+    run = rising[-1] - rising[0] + 1 == len(rising)
+    return slice(rising[0], rising[-1] + 1) if run else np.array(rising)
 
 
 def label_columns(header: list[str], options: Reading) -> set[int]:
@@ -129,18 +134,17 @@ def build_table(source: Source, header: list[str], rows: Iterable[Row], delimite
     blocks: list[Numbers] = []
     reader, spent = None, 0
     for block in _blocks(rows, max(1, BLOCK_CELLS // width)):
-        cells = list(chain.from_iterable(row for _, row in block))
         if reader is None:
             # Identifiers such as 1.1 have no say on the decimal mark.
             first = int(names.is_id(header[0]) or names.is_gene_id(header[0]))
             sample = chain.from_iterable(row[first:BLOCK_CELLS] for _, row in block)
             decimal = options.decimal or decimal_mark(sample, delimiter, source.name)
             reader = CellReader(decimal, options.missing)
-        numbers, found = reader.read(cells)
+        numbers, found = reader.read_rows([row for _, row in block])
         for position, word in found.items():
             words[position % width][len(lines) + position // width] = word
         for column, written in labels.items():
-            written += [cell.strip() for cell in cells[column::width]]
+            written += [row[column].strip() for _, row in block]
         # The column of identifiers is free, so that a matrix may be as large as the limit says.
         spent += len(block) * (width - 1) + (TEXT_COST - 1) * sum(i % width > 0 for i in found)
         source.check_values(max(spent, len(lines)))
@@ -150,13 +154,8 @@ def build_table(source: Source, header: list[str], rows: Iterable[Row], delimite
 
 
 def _blocks(rows: Iterable[Row], size: int) -> Iterator[list[Row]]:
-    block = []
-    for row in rows:
-        block.append(row)
-        if len(block) == size:
-            yield block
-            block = []
-    if block:
+    rest = iter(rows)
+    while block := list(islice(rest, size)):
         yield block
 
 

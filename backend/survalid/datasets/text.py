@@ -17,20 +17,25 @@ import chardet
 import numpy as np
 
 from survalid.datasets.cells import MISSING, to_numbers
+from survalid.datasets.rows import Line, unsplit
 from survalid.datasets.table import Row, Source
 
 _DELIMITERS = "\t;,| "
 _PADDED = re.compile(r"\t|[,;|] ")  # a space beside another separator is only padding
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_GZIP = b"\x1f\x8b"
 _HEAD_BYTES = 2**24
 _LONGEST_LINE = 2**26
+# From this size on, reading lines whole repays the loading of its kernel.
+_LARGE_FILE = 2**23
+_MANY_CELLS, _SHORT_CELL = 30, 15
 _LINE_COST = 20  # values' worth of memory and time
 
 
 @contextmanager
 def _opened(source: Source, path: Path) -> Iterator[IO[bytes]]:
     with path.open("rb") as file:
-        packed = file.peek(2).startswith(b"\x1f\x8b")
+        packed = file.peek(2).startswith(_GZIP)
         try:
             yield cast("IO[bytes]", gzip.GzipFile(fileobj=file)) if packed else file
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -71,12 +76,22 @@ def read_lines(source: Source, path: Path) -> Generator[str, None, None]:
             ) from error
 
 
+def unpacked_size(path: Path) -> int:
+    """About how many bytes the text has: good for choosing a method, but not for a limit."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        if size < 4 or file.read(2) != _GZIP:
+            return size
+        file.seek(-4, io.SEEK_END)  # where gzip states the size of its last part, modulo 2**32
+        return max(size, int.from_bytes(file.read(), "little"))
+
+
 def refuse_oversized(source: Source, path: Path, delimiter: str) -> None:
     """Count a large file's separators, which takes no memory and little of the time to parse it.
 
     The count is rough, so a file near the limit is left for the exact count during parsing.
     """
-    if path.stat().st_size < source.limits.max_values / 10:
+    if unpacked_size(path) <= source.limits.max_values:
         return
     count = 0
     with _opened(source, path) as file:
@@ -95,11 +110,14 @@ def _encoding(source: Source, head: bytes) -> str:
     return "utf-8" if codecs.lookup(found).name == "ascii" else found
 
 
-def split_lines(source: Source, lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    """Each line's cells. A quoted cell may run over several lines."""
+def split_lines(source: Source, lines: Iterable[str], delimiter: str, size: int) -> Iterator[Row]:
+    """Each line's cells, in a file of `size` bytes. A quoted cell may run over several lines."""
     rest, read = iter(lines), 0
     for line in rest:
         number = read = read + 1
+        if size > _LARGE_FILE and (row := unsplit(line, delimiter)) and _worth_it(row):
+            yield number, row
+            continue
         if '"' not in line:
             yield number, _split(line, delimiter)
             continue
@@ -117,6 +135,11 @@ def split_lines(source: Source, lines: Iterable[str], delimiter: str) -> Iterato
         ):
             raise source.error(f"a quotation mark on line {number} is not closed on that line.")
         yield number, cells
+
+
+def _worth_it(row: Line) -> bool:
+    """Whether the cells are many, and short enough to be read without splitting them."""
+    return len(row) >= _MANY_CELLS and len(row.text) < _SHORT_CELL * len(row)
 
 
 def _split(line: str, delimiter: str) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -11,13 +11,15 @@ from pathlib import Path
 import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from survalid.datasets.cells import cell_text, decimal_mark, to_numbers
+from survalid.datasets.cells import decimal_mark, to_numbers
 from survalid.datasets.grid import read_grid
+from survalid.datasets.rows import TypedRow
+from survalid.datasets.spelling import cell_text
 from survalid.datasets.table import Source, Table
 from survalid.datasets.wording import find, listed, quoted
 
 _DAMAGED = "the workbook is damaged, cut short or locked with a password."
-_CELL = re.compile(rb'<(?:\w+:)?c [^>]{0,80}?r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,80}>')
+_CELL = re.compile(rb' r="([A-Z]{1,3}+)(\d{1,9}+)"[^>/]{0,80}+>')  # one that is not empty
 # A sheet is held whole while it is read, at four times the memory of its numbers.
 _CELL_COST = 4
 
@@ -45,8 +47,8 @@ def read_workbook(source: Source, path: Path) -> Table:
         cell for row in islice(sheet.iter_rows(), 100) for cell in row if isinstance(cell, str)
     )
     mark = source.options.decimal or decimal_mark(typed, "", source.name)
-    text = _comma_text if mark == "comma" else cell_text
-    rows = ((line, list(map(text, row))) for line, row in enumerate(sheet.iter_rows(), 1))
+    as_row = _with_commas if mark == "comma" else TypedRow
+    rows = enumerate(map(as_row, sheet.iter_rows()), 1)
     options = source.options.model_copy(update={"decimal": mark})
     table = read_grid(replace(source, options=options), rows, "")
     table.source = source
@@ -70,8 +72,10 @@ def _first_table(sheets: Iterable[CalamineSheet]) -> CalamineSheet | None:
     return notes
 
 
-def _comma_text(value: object) -> str:
-    return cell_text(value).replace(".", ",") if isinstance(value, float) else cell_text(value)
+def _with_commas(values: Sequence[object]) -> list[str]:
+    return [
+        cell_text(v).replace(".", ",") if isinstance(v, float) else cell_text(v) for v in values
+    ]
 
 
 def _check_archive(source: Source, path: Path) -> None:
