@@ -14,10 +14,11 @@ from survalid.datasets.columns import Columns, as_floats
 from survalid.datasets.covariates import Covariates, code_covariates
 from survalid.datasets.dataset import Dataset
 from survalid.datasets.endpoints import find_endpoints
+from survalid.datasets.leaks import hidden_outcomes
 from survalid.datasets.outcome import COLUMN_FIELDS, choose_columns, read_follow_up
 from survalid.datasets.patients import Selection
 from survalid.datasets.ref import DatasetRef, Reading
-from survalid.datasets.wording import find, quoted, refusal
+from survalid.datasets.wording import find, listed, quoted, refusal
 from survalid.errors import InputError
 from survalid.schema import Unit, duration_in
 
@@ -169,6 +170,8 @@ def select(
 
     used = [name for field in COLUMN_FIELDS if (name := getattr(ref, field))]
     left_out = {table.name(name) for name in (*used, *ref.filters)}.union(needed)
+    if observed and markers is None:
+        left_out |= _leaks(dataset, rows, time[rows], event[rows], left_out, chosen.warnings)
     kept = [i for i, name in enumerate(dataset.features) if name not in left_out]
     cohort = Cohort(
         patients=chosen.patients(),
@@ -195,6 +198,23 @@ def select(
     if ref.log2:
         _check_log2(cohort)
     return cohort
+
+
+def _leaks(
+    dataset: Dataset, rows: Ints, time: Floats, event: Bools, used: set[str], warnings: list[str]
+) -> set[str]:
+    """The features of a single table that are outcomes by their values, unless all of them are."""
+    if dataset.genotypes or dataset.matching.matched_on:
+        return set()
+    found = [dataset.features[i] for i in hidden_outcomes(dataset.values, rows, time, event)]
+    found = [name for name in found if name not in used]
+    if not found or used.union(found).issuperset(dataset.features):
+        return set()
+    warnings.append(
+        f"Not used as features, since their values repeat the outcome: {listed(found)}. Add any "
+        "other outcome columns to clinical_columns."
+    )
+    return set(found)
 
 
 def _with_markers(cohort: Cohort, markers: Sequence[str]) -> Cohort:
