@@ -126,3 +126,10 @@ def test_the_posterior_is_calibrated_when_the_prior_is_right():
     mean, low, high = posterior(z).T
     assert np.median(mean / z) == pytest.approx(0.8, abs=0.03)
     assert np.mean((low <= truth) & (truth <= high)) == pytest.approx(0.95, abs=0.015)
+
+
+def test_a_scan_of_noise_does_not_rule_out_an_effect_in_its_top_gene():
+    z = np.append(0.97 * np.random.default_rng(4).normal(size=20_000), 4.3)
+    mean, low, high = posterior(z)[-1]
+    assert 0 == low <= mean < 0.1
+    assert high > 3

@@ -325,3 +325,11 @@ def test_a_design_that_cannot_work_is_refused_with_its_cause(fields, message):
 def test_too_many_permutations_are_refused():
     with pytest.raises(LimitError, match="SURVALID_MAX_PERMUTATIONS"):
         job(dataset(MARKER, TIME, EVENT), permutations=10**7)
+
+
+def test_a_three_group_interval_reaches_the_far_end_of_the_naive_one():
+    (row,) = run(dataset(*simulated(1, 120)), groups=3, **QUICK).markers
+    adjusted, naive = row.hr.adjusted, row.hr.naive
+    assert 1 < adjusted.estimate < naive.estimate
+    assert adjusted.high == naive.high
+    assert adjusted.low / adjusted.estimate == pytest.approx(naive.low / naive.estimate)

@@ -8,7 +8,7 @@ from scipy.stats import chisquare
 
 from survalid.cutpoints.design import Design, Rules
 from survalid.cutpoints.found import find
-from survalid.cutpoints.null import ENOUGH_HITS, null_of, split, until_enough
+from survalid.cutpoints.null import ENOUGH_HITS, Null, split, until_enough
 from survalid.cutpoints.pooling import drifts
 from survalid.cutpoints.scan import Source, family_maxima, permute_block
 from survalid.cutpoints.search import Search, maximal_z
@@ -94,7 +94,7 @@ def test_the_lowest_cut_wins_a_draw():
     # The third patient leaves before any event, so it makes no difference which side they are on.
     design = Design.of([1, 2, 0.5, 3, 4], [1, 1, 0, 1, 1], Rules(patients=2))
     x = np.arange(5.0)[design.outcome.order]
-    assert Search(x, design).best().sizes == (2,)
+    assert Search(x, design).best.sizes == (2,)
     assert find(x[None], design)[0].cuts[0] == 1
 
 
@@ -114,18 +114,16 @@ def test_shuffles_are_uniform_and_do_not_depend_on_the_block():
 def test_the_tail_finds_an_exact_p_far_beyond_the_permutations():
     # Of all C(28, 14) ways to halve 28 deaths, two put the first 14 together.
     search = Search(np.arange(28.0), Design.of(np.arange(28), np.ones(28), Rules(share=0.5)))
-    observed = np.array([search.best().chi_square])
+    observed = np.array([search.best.chi_square])
     tail = split(search, np.random.default_rng(1), 1000, observed[0])
-    p = np.exp(null_of(search, search.null(1, 0, 10_000), tail).log_p(observed))[0]
+    p = np.exp(Null(search, search.null(1, 0, 10_000), tail).log_p(observed))[0]
     assert 0.5 < p / (2 / 40_116_600) < 2
 
 
 def test_p_falls_steadily_through_the_tail_and_past_the_floor():
     _, design = cohort(2, n=120)
     search = Search(np.arange(120.0), design)
-    null = null_of(
-        search, search.null(1, 0, 999), split(search, np.random.default_rng(1), 100, 1e9)
-    )
+    null = Null(search, search.null(1, 0, 999), split(search, np.random.default_rng(1), 100, 1e9))
     log_p = null.log_p(np.linspace(0, 300, 3000))
     assert log_p[0] == 0
     assert (np.diff(log_p) <= 1e-12).all()
@@ -145,7 +143,7 @@ def test_tied_markers_in_a_scan_get_exactly_their_own_permutation_p():
     for marker, p in zip(values, tested.plain, strict=True):
         search = Search(marker, design)
         search.order = reference.order
-        assert p == null_of(search, search.null(9, 0, 999)).plain(np.array(3.0))
+        assert p == Null(search, search.null(9, 0, 999)).plain(np.array(3.0))
 
 
 def test_an_own_null_stops_at_its_last_needed_hit():
@@ -197,3 +195,21 @@ def test_ties_in_an_adjusted_null_are_not_broken_by_survival_time():
     x = 1.0 * (rng.random(200) < 0.2 + 0.6 * design.covariates[0])
     # With one cut, the statistic is chi-square on one degree of freedom.
     assert Search(x, design).null(1, 0, 2000).mean() == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize("strata", [1, 3])
+def test_two_fixed_cuts_give_the_three_group_log_rank_test(strata):
+    x, design = cohort(9, strata=strata, groups=3, fixed=(-0.45, 0.55))
+    search, order = Search(x, design), shuffles(2, 0, 1, design.outcome.sets.bounds)[0]
+    group, moved = np.searchsorted([-0.45, 0.55], x), np.empty(len(x))
+    moved[order] = group
+    assert search.best.chi_square == pytest.approx(logrank_chi_square(group, design.in_place))
+    assert search.null(2, 0, 1)[0] == pytest.approx(logrank_chi_square(moved, design.in_place))
+
+
+@pytest.mark.parametrize("groups", [2, 3])
+def test_the_bootstrap_searches_each_resample(groups):
+    x, design = cohort(10, n=30, groups=groups)
+    drawn = np.sort((np.random.default_rng(1).random((3, 30)) * 30).astype(int))
+    expected = [brute_force(x[patients], design.among(patients))[0] for patients in drawn]
+    assert list(map(tuple, Search(x, design).bootstrap(np.random.default_rng(1), 3))) == expected

@@ -65,11 +65,18 @@ def test_cox_agrees_with_lifelines_with_ties_and_times_of_zero(seed, stratified)
 
 
 @pytest.mark.parametrize("groups", [2, 3])
-def test_logrank_agrees_with_lifelines(groups):
+def test_the_logrank_oracle_agrees_with_lifelines(groups):
     _, time, event = tied_cohort(4)
     group = np.arange(len(time)) % groups
     expected = multivariate_logrank_test(time, group, event).test_statistic
     assert logrank_chi_square(group, sort_outcome(time, event)) == pytest.approx(expected, abs=1e-9)
+
+
+def test_the_logrank_kernel_agrees_with_the_oracle_in_strata():
+    x, time, event = tied_cohort(5)
+    high, outcome = x[0] > 0, sort_outcome(time, event, np.arange(len(time)) % 3)
+    z = logrank_z(high[outcome.order] * 1.0, outcome.sets)
+    assert z**2 == pytest.approx(logrank_chi_square(high, outcome))
 
 
 @pytest.mark.parametrize("second", [False, True])

@@ -30,8 +30,14 @@ def estimates(found: Found, plain: Floats, log_p: Floats, searched: bool) -> dic
         test_based = b * scale(np.log(plain))
         if degrees == 1:
             test_based = np.sign(b) * se * deviate(np.log(plain))[:, None]
+    interval = naive + (adjusted - b)[..., None]
+    if degrees == 2:
+        # One factor serves both cuts, though often only one of them was placed by noise. The other
+        # needs no correction, so the interval reaches to the naive one's far end.
+        interval[..., 1] = np.minimum(interval[..., 1], naive[..., 1])
+        interval[..., 2] = np.maximum(interval[..., 2], naive[..., 2])
     return {
-        "adjusted": naive + (adjusted - b)[..., None],
+        "adjusted": interval,
         "test_based": naive + (test_based - b)[..., None],
         "naive": naive,
         "median": found.median_fit[..., [0, 2, 3]],

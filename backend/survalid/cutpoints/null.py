@@ -6,11 +6,11 @@ import numpy as np
 from scipy.special import chdtri, ndtri_exp
 
 from survalid.arrays import Bools, Floats
+from survalid.cutpoints.large_samples import SMALLEST_P, past_floor
 from survalid.cutpoints.search import Search
 from survalid.cutpoints.shuffles import shuffles, swapped
 from survalid.survival.permutation import TIE, hits
 
-SMALLEST_P = 1e-9
 # With fewer hits than this, a p-value comes from the tail.
 TAIL_HITS = 20
 # A marker with a null of its own stops at this many hits, in a scan.
@@ -85,19 +85,22 @@ def split(search: Search, rng: np.random.Generator, particles: int, until: float
     return Tail(every[order], np.cumsum(weights[::-1])[::-1])
 
 
-@dataclass(frozen=True)
 class Null:
-    """Permuted maxima, ascending; `edge` is the smallest group as a share of the patients."""
+    """A search's permuted maxima, and its tail if that was followed."""
 
-    maxima: Floats
-    edge: float
-    tail: Tail | None = None
+    def __init__(self, search: Search, maxima: Floats, tail: Tail | None = None) -> None:
+        self.search, self.maxima, self.tail = search, np.sort(maxima), tail
 
     def plain(self, chi_square: Floats) -> Floats:
         """The ordinary permutation p."""
         return (1 + hits(chi_square, self.maxima)) / (1 + len(self.maxima))
 
     def needs_tail(self, chi_square: Floats) -> Bools:
+        """Whether the permutations are too few to give p, and theory does not settle it."""
+        rare = self._rare(chi_square)
+        return rare & ~past_floor(self.search, chi_square) if rare.any() else rare
+
+    def _rare(self, chi_square: Floats) -> Bools:
         return hits(chi_square, self.maxima) < TAIL_HITS
 
     def threshold(self, alpha: float) -> float:
@@ -108,9 +111,15 @@ class Null:
         """The log of p down to `floor`, and from there on as it would fall in a large cohort."""
         levels = self.maxima if self.tail is None else np.append(self.maxima, self.tail.levels)
         beyond = levels[self._estimated(levels) <= np.log(floor)]
-        if not len(beyond):
+        if len(beyond):
+            return self._continued(chi_square, beyond.min(keepdims=True))
+        settled = self._rare(chi_square) & ~self.needs_tail(chi_square)
+        if not settled.any():
             return self._estimated(chi_square)
-        start = beyond.min(keepdims=True)
+        far = np.minimum(self._continued(chi_square, self.maxima[[-TAIL_HITS]]), np.log(floor))
+        return np.where(settled, far, self._estimated(chi_square))
+
+    def _continued(self, chi_square: Floats, start: Floats) -> Floats:
         fall = self._shape(np.maximum(chi_square, start)) - self._shape(start)
         return self._estimated(np.minimum(chi_square, start)) + fall
 
@@ -119,7 +128,7 @@ class Null:
         if self.tail is not None:
             anchor = self.maxima[[-TAIL_HITS]]
             far = self.tail.chance(chi_square) * self.plain(anchor) / self.tail.chance(anchor)
-            p = np.where(self.needs_tail(chi_square), far, p)
+            p = np.where(self._rare(chi_square), far, p)
         return np.log(p)
 
     def tests(self, chi_square: Floats) -> Floats:
@@ -129,15 +138,11 @@ class Null:
 
     def _shape(self, chi_square: Floats) -> Floats:
         """The log of Miller and Siegmund's tail, up to a constant."""
-        z, width = np.sqrt(chi_square), 2 * np.log((1 - self.edge) / self.edge)
+        search = self.search
+        edge = 0.5 if search.cohort.rules.fixed else search.smallest / len(search.x)
+        z, width = np.sqrt(chi_square), 2 * np.log((1 - edge) / edge)
         shape: Floats = np.log((z - 1 / z) * width + 4 / z) - chi_square / 2
         return shape
-
-
-def null_of(search: Search, maxima: Floats, tail: Tail | None = None) -> Null:
-    """The null of a search from its permuted maxima, in any order."""
-    edge = 0.5 if search.cohort.rules.fixed else search.smallest / len(search.x)
-    return Null(np.sort(maxima), edge, tail)
 
 
 def until_enough(search: Search, key: int, chi_square: float, limit: int) -> tuple[Floats, bool]:

@@ -8,7 +8,7 @@ from scipy.special import chdtrc, log_ndtr, stdtrit
 from survalid.arrays import Bools, Floats, Ints
 from survalid.cutpoints.design import Design
 from survalid.cutpoints.found import fit_at
-from survalid.cutpoints.null import deviate, null_of
+from survalid.cutpoints.null import Null, deviate
 from survalid.cutpoints.search import Search
 from survalid.survival.kaplan_meier import Z95
 
@@ -89,7 +89,7 @@ def drifts(values: Floats, cuttable: Bools, design: Design, key: int, permutatio
         search = Search(values[row], design)
         if search.possible:
             signed = search.signed_null(key, permutations)
-            p = null_of(search, np.abs(signed)).plain(np.abs(signed))
+            p = Null(search, np.abs(signed)).plain(np.abs(signed))
             out[row] = np.mean(np.sign(signed) * deviate(np.log(p)))
     return out
 

@@ -9,6 +9,7 @@ from survalid.arrays import Bools, Floats, Ints
 from survalid.cutpoints.blocks import count_hits
 from survalid.cutpoints.design import Design
 from survalid.cutpoints.found import Found
+from survalid.cutpoints.large_samples import chi_square_holds
 from survalid.cutpoints.null import ENOUGH_HITS, until_enough
 from survalid.cutpoints.paths import chi_squares
 from survalid.cutpoints.search import Search
@@ -29,6 +30,7 @@ class Source(IntEnum):
     TIED = 1  # the shared permutations, at the marker's own cuts
     OWN = 2
     UNFINISHED = 3  # its own null, which needs more than the first permutations
+    CHI_SQUARE = 4  # no permutations: a fixed cut in a large cohort
 
 
 @dataclass
@@ -73,6 +75,9 @@ def permute_block(
     first = min(permutations, FIRST_PERMUTATIONS)
     for row in np.flatnonzero(source == Source.OWN):
         search = Search(values[row], design)
+        if chi_square_holds(search, found.chi_square[row]):
+            source[row], done[row] = Source.CHI_SQUARE, 0
+            continue
         maxima, stopped = until_enough(search, key, found.chi_square[row], first)
         if stopped:
             plain[row], done[row] = ENOUGH_HITS / len(maxima), len(maxima)

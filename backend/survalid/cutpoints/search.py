@@ -65,6 +65,7 @@ class Search:
         """Whether any cut obeys the rules."""
         return bool(self.lower.any())
 
+    @cached_property
     def best(self) -> Best:
         """The largest statistic, at the lowest cuts in a draw."""
         by_lower, by_upper = (profile[0] for profile in self._profiles(self.order[None]))
@@ -92,11 +93,11 @@ class Search:
         downward = orders[:, ::-1].copy(), scores, self.upper[::-1].copy(), self.lower[::-1].copy()
         return pair_chi_squares(*downward, self.smallest)[:, ::-1], by_upper
 
-    def cuts(self, best: Best) -> Floats:
-        """The cuts as values of the marker."""
+    def cuts(self) -> Floats:
+        """The best cuts as values of the marker."""
         if self.cohort.rules.fixed:
             return self.fixed_cuts()
-        cuts: Floats = self.ordered[np.array(best.sizes) - 1]
+        cuts: Floats = self.ordered[np.array(self.best.sizes) - 1]
         return cuts
 
     @cached_property
@@ -208,8 +209,8 @@ def search_block(
     for row in np.flatnonzero(cuttable.any(axis=1)):
         search = Search(values[row], design if drawn is None else design.among(drawn[row]))
         if search.possible:
-            best = search.best()
-            chi_square[row], sizes[row], cuts[row] = best.chi_square, best.sizes, search.cuts(best)
+            chi_square[row], sizes[row] = search.best.chi_square, search.best.sizes
+            cuts[row] = search.cuts()
     return chi_square, sizes, cuts
 
 
@@ -231,4 +232,4 @@ def maximal_z(
     search = Search(marker[design.outcome.order], design)
     if not search.possible:
         return 0.0, np.zeros(permutations)
-    return float(np.sqrt(search.best().chi_square)), np.sqrt(search.null(key, 0, permutations))
+    return float(np.sqrt(search.best.chi_square)), np.sqrt(search.null(key, 0, permutations))

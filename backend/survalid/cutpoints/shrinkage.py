@@ -8,6 +8,8 @@ from survalid.jit import simd_kernel
 
 # The prior is a mixture of zero-centred normals with these variances.
 VARIANCES = np.array([0, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 64])
+# The share of z* that each component takes to be real.
+_KEPT = VARIANCES / (1 + VARIANCES)
 # |z| is rounded to this for the fit, which then costs the same for any number of markers.
 _GRID = 0.02
 # EM stops when the log likelihood is provably within this of its maximum.
@@ -22,16 +24,17 @@ def _densities(z: Floats) -> Floats:
     return densities
 
 
-def mixture_weights(z: Floats) -> Floats:
-    """The prior's weights by maximum likelihood."""
+def mixture_weights(z: Floats, imagined: float = 0.0) -> Floats:
+    """The prior's weights by maximum likelihood, with `imagined` more markers in each component."""
     bins, counts = np.unique(np.rint(np.abs(z) / _GRID), return_counts=True)
-    return _em(_densities(bins * _GRID), counts.astype(np.float64))
+    return _em(_densities(bins * _GRID), counts.astype(np.float64), imagined)
 
 
 @simd_kernel
-def _em(densities: Floats, counts: Floats) -> Floats:
+def _em(densities: Floats, counts: Floats, imagined: float) -> Floats:
     components, bins = densities.shape
     weights, ratio, n = np.full(components, 1.0 / components), np.empty(bins), 0.0
+    n += components * imagined
     for i in range(bins):
         n += counts[i]
     for _ in range(2_000_000):
@@ -45,7 +48,7 @@ def _em(densities: Floats, counts: Floats) -> Floats:
             ratio[i] = counts[i] / ratio[i]
         steepest = 0.0
         for k in range(components):
-            slope = 0.0
+            slope = imagined / weights[k]
             for i in range(bins):
                 slope += ratio[i] * densities[k, i]
             steepest = max(steepest, slope)
@@ -57,20 +60,28 @@ def _em(densities: Floats, counts: Floats) -> Floats:
     return weights
 
 
+def posterior_mean(z: Floats) -> Floats:
+    """What each z* is expected to be without its noise."""
+    return z * (_KEPT @ _shares(mixture_weights(z), z))
+
+
+def _shares(prior: Floats, z: Floats) -> Floats:
+    """Components x z: the chance that each z came from each component."""
+    joint = prior[:, None] * _densities(z)
+    shares: Floats = joint / joint.sum(axis=0)
+    return shares
+
+
 def posterior(z: Floats) -> Floats:
     """Markers x [mean, low, high] of the true effects, with a 95% interval that holds the mean."""
-    prior, size = mixture_weights(z), np.abs(z)
-    keep = VARIANCES / (1 + VARIANCES)
-
-    def weights(at: Floats) -> Floats:
-        joint = prior[:, None] * _densities(at)
-        shares: Floats = joint / joint.sum(axis=0)
-        return shares
-
+    size = np.abs(z)
     # The limits vary smoothly with |z|, so they are found at some of the markers only.
     grid = size[np.unique(np.rint(size / _GRID), return_index=True)[1]]
     grid = np.unique(np.append(grid, [size.min(), size.max()]))
-    shares, centres, spreads = weights(grid), keep[1:, None] * grid, np.sqrt(keep[1:, None])
+    # The best weights are often exactly 0, which would rule out effects that the scan is only too
+    # small to see. One imagined marker in each component leaves about the weight it cannot exclude.
+    shares = _shares(mixture_weights(z, imagined=1.0), grid)
+    centres, spreads = _KEPT[1:, None] * grid, np.sqrt(_KEPT[1:, None])
 
     def limit(chance: float) -> Floats:
         low, high = np.full(len(grid), -8.0), grid + 8
@@ -82,7 +93,7 @@ def posterior(z: Floats) -> Floats:
         limits: Floats = np.interp(size, grid, high.round(9))
         return limits
 
-    mean = size * (keep @ weights(size))
+    mean = posterior_mean(size)
     low, high = np.minimum(limit(0.025), mean), np.maximum(limit(0.975), mean)
     upward = np.column_stack([mean, low, high])
     return np.where(z[:, None] < 0, -upward[:, [0, 2, 1]], upward)

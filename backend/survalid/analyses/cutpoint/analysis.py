@@ -10,13 +10,14 @@ from survalid.analyses.cutpoint import costs
 from survalid.analyses.cutpoint.cautions import job_warnings
 from survalid.analyses.cutpoint.detail import describe
 from survalid.analyses.cutpoint.gather import Gathered, gather
-from survalid.analyses.cutpoint.parts import Part, open_parts, unite
+from survalid.analyses.cutpoint.parts import FEW_MARKERS, FEW_ROWS, Part, open_parts, unite
 from survalid.analyses.cutpoint.result import CutpointResult, MarkerDetail, MarkerRow
 from survalid.analyses.cutpoint.rows import marker_rows, pooled_rows, skipped_rows
 from survalid.analyses.cutpoint.spec import CutpointSpec
 from survalid.arrays import Floats
 from survalid.cutpoints.found import explain, find
-from survalid.cutpoints.null import ENOUGH_HITS, FEWEST_PARTICLES, null_of, split, until_enough
+from survalid.cutpoints.large_samples import chi_square_holds
+from survalid.cutpoints.null import ENOUGH_HITS, FEWEST_PARTICLES, Null, split, until_enough
 from survalid.cutpoints.pooling import disagreement, drifts
 from survalid.cutpoints.scan import Source, family_maxima, permute_block
 from survalid.cutpoints.search import Search
@@ -24,8 +25,6 @@ from survalid.errors import InputError, LimitError
 from survalid.limits import Limits
 from survalid.streams import stream
 
-# Up to this many markers, and rows over all cohorts, each row gets its own null and its figures.
-FEW_MARKERS, FEW_ROWS = 10, 50
 _NULL, _TAIL, _BOOTSTRAP = 0, 1, 2  # random streams
 _SECOND_ROUND = ("tail", "finish")
 
@@ -110,6 +109,10 @@ class Cutpoint(Analysis[CutpointSpec, CutpointResult]):
                         yield _task("family", cost * (stop - start), part=p, **where)
         shared = [(p, None) for p, part in enumerate(self.parts) if self.scan and part.reference]
         for p, row in shared if self.scan else self._searches(self.parts):
+            if row is not None and spec.fixed_cuts:
+                search = self.parts[p].search(row)
+                if chi_square_holds(search, search.best.chi_square):
+                    continue
             each = self.parts[p].design.seconds()
             for start, stop in costs.blocks(spec.permutations, each):
                 yield _task("null", each * (stop - start), part=p, row=row, start=start, stop=stop)
@@ -168,15 +171,15 @@ class Cutpoint(Analysis[CutpointSpec, CutpointResult]):
     def _finish(self, p: int, row: int) -> list[float]:
         """The `Tests` of a scan's marker that has a null of its own."""
         search = self.parts[p].search(row)
-        observed = np.array([search.best().chi_square])
+        observed = np.array([search.best.chi_square])
         maxima, stopped = until_enough(search, self._key(p), observed[0], self.spec.permutations)
         if stopped:
             plain = ENOUGH_HITS / len(maxima)
             return [plain, np.log(plain), np.log(plain), len(maxima)]
-        null = null_of(search, maxima)
+        null = Null(search, maxima)
         if null.needs_tail(observed)[0]:
             rng = stream(self.spec.seed, _TAIL, p, row + 1)
-            null = null_of(search, maxima, split(search, rng, FEWEST_PARTICLES, observed[0]))
+            null = Null(search, maxima, split(search, rng, FEWEST_PARTICLES, observed[0]))
         return [*null.tests(observed)[:, 0], len(maxima)]
 
     def combine(self, done: Sequence[Chunk]) -> CutpointResult:
@@ -193,9 +196,8 @@ class Cutpoint(Analysis[CutpointSpec, CutpointResult]):
         else:
             places = [(each, int(row)) for each in cohorts for row in each.rows]
             for row, (each, at) in zip(rows, places, strict=True):
-                details.append(
-                    describe(each.part, at, row, each.nulls[at], each.bootstraps.get(at))
-                )
+                null, cuts = each.nulls.get(at), each.bootstraps.get(at)
+                details.append(describe(each.part, at, row, null, cuts))
         skipped = [row for each in cohorts for row in skipped_rows(each)]
         outlook = self.outlook()
         return CutpointResult(
@@ -216,11 +218,12 @@ class Cutpoint(Analysis[CutpointSpec, CutpointResult]):
         p = [part.name for part in self.cohorts].index(row.cohort)
         part = self.cohorts[p]
         at = part.markers.index(row.marker)
+        if self.spec.fixed_cuts:
+            return describe(part, at, row, None, None)
         search = part.search(at)
         count = min(self.spec.permutations, max(199, int(0.5 / search.design.seconds())))
-        null = null_of(search, search.null(self._key(p), 0, count))
-        cuts = None if self.spec.fixed_cuts else self._bootstrap(p, at, search)
-        return describe(part, at, row, null, cuts)
+        null = Null(search, search.null(self._key(p), 0, count))
+        return describe(part, at, row, null, self._bootstrap(p, at, search))
 
 
 def _task(step: str, seconds: float, **args: object) -> Task:

@@ -1,6 +1,6 @@
 """What a reader must know before quoting a cut-point result."""
 
-import numpy as np
+from itertools import compress
 
 from survalid.analyses.cutpoint.gather import Gathered
 from survalid.analyses.cutpoint.result import MarkerRow, PooledRow
@@ -12,18 +12,12 @@ _EVENTS_PER_TERM = 5
 
 def job_warnings(cohorts: list[Gathered], pooled: list[PooledRow]) -> list[str]:
     """Cautions about the job as a whole."""
-    warnings, rules = [], cohorts[0].part.design.rules
-    if rules.groups == 3 and not rules.fixed:
-        warnings.append(
-            "With three groups the p-value holds, but the corrected intervals can miss more often "
-            "than they should, above all when one cut would have been enough."
-        )
+    warnings = []
     for each in cohorts:
         part, found = each.part, each.found
         where = "" if part.name is None else f"{part.name}: "
         events = int(part.design.outcome.event.sum())
-        terms = int(np.ptp(part.design.covariates, axis=1).astype(bool).sum())
-        names = np.array(part.markers, dtype=object)
+        terms = part.design.terms
         if events < _FEW_EVENTS:
             warnings.append(f"{where}With only {events} events, a cut and its ratio are imprecise.")
         if events < _EVENTS_PER_TERM * terms:
@@ -33,16 +27,16 @@ def job_warnings(cohorts: list[Gathered], pooled: list[PooledRow]) -> list[str]:
             )
         for chosen, text in (
             (
-                names[each.rows[found.patients < part.design.n]],
+                found.patients < part.design.n,
                 "Patients with no value are left out for that marker only",
             ),
             (
-                names[each.rows[found.firth]],
+                found.firth,
                 "The ordinary Cox fit has no finite estimate, so Firth's penalty is used",
             ),
         ):
-            if len(chosen):
-                warnings.append(f"{where}{text}: {_listed(chosen.tolist())}.")
+            if names := list(compress(each.markers, chosen)):
+                warnings.append(f"{where}{text}: {_listed(names)}.")
     if differing := [row.marker for row in pooled if row.p_heterogeneity <= 0.05 / len(pooled)]:
         warnings.append(
             f"The cohorts disagree beyond chance, so read each one's own row: {_listed(differing)}."

@@ -54,7 +54,7 @@ def finish(part: Part, spec: CutpointSpec) -> float:
 def particles(part: Part, shared: bool) -> int:
     """The tail's population. One that all of a scan shares is worth more time."""
     seconds_each = tail_seconds(part.design.seconds(), 1)
-    return int(np.clip((0.6 if shared else 0.2) / seconds_each, FEWEST_PARTICLES, 1000))
+    return int(np.clip((0.5 if shared else 0.15) / seconds_each, FEWEST_PARTICLES, 1000))
 
 
 def tail(part: Part, shared: bool) -> float:

@@ -22,7 +22,7 @@ _SPLINE_EVENTS, _SPLINE_VALUES = 10, 5
 
 
 def describe(
-    part: Part, at: int, row: MarkerRow, null: Null, resampled: Floats | None
+    part: Part, at: int, row: MarkerRow, null: Null | None, resampled: Floats | None
 ) -> MarkerDetail:
     """The figures of `row`, which is the part's marker number `at`."""
     search = part.search(at)
@@ -47,7 +47,7 @@ def describe(
             kaplan_meier(outcome.time[own], outcome.event[own], label=label, ticks=ticks)
             for label, own in zip(labels, group == np.arange(len(labels))[:, None], strict=True)
         ],
-        profile=None if search.cohort.rules.fixed else _profile(search, null),
+        profile=None if null is None or search.cohort.rules.fixed else _profile(search, null),
         cut_interval=spans[0],
         upper_cut_interval=spans[1],
         p_proportional=p_proportional,
@@ -57,7 +57,7 @@ def describe(
 
 
 def _profile(search: Search, null: Null) -> Profile:
-    best, sizes = search.best(), np.flatnonzero(search.lower | search.upper)
+    best, sizes = search.best, np.flatnonzero(search.lower | search.upper)
     if len(sizes) > _MOST_CUTS:
         runs = np.array_split(sizes, _MOST_CUTS - len(best.sizes))
         sizes = np.union1d([run[best.profile[run].argmax()] for run in runs], best.sizes)

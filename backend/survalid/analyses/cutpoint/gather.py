@@ -11,7 +11,8 @@ from survalid.analyses.base import Chunk
 from survalid.analyses.cutpoint.parts import Part
 from survalid.arrays import Floats
 from survalid.cutpoints.found import Found
-from survalid.cutpoints.null import TAIL_HITS, Null, Tail, null_of
+from survalid.cutpoints.large_samples import chi_square_log_p
+from survalid.cutpoints.null import TAIL_HITS, Null, Tail
 from survalid.cutpoints.scan import Source, Tested
 from survalid.survival.permutation import hits
 
@@ -36,6 +37,7 @@ class Gathered:
         blocks = [chunk.output for chunk in self._steps["markers"]]
         self.columns = {name: np.concatenate([b[name] for b in blocks]) for name in blocks[0]}
         self.rows = np.flatnonzero(self.columns["reason"] == 0)
+        self.markers = [part.markers[row] for row in self.rows]
         self.found = Found.of({name: column[self.rows] for name, column in self.columns.items()})
         self.bootstraps = {c.task.args["row"]: c.output["cuts"] for c in self._steps["bootstrap"]}
 
@@ -47,24 +49,26 @@ class Gathered:
         for row, pieces in maxima.items():
             search = part.reference if row is None else part.search(row)
             assert search is not None
-            self.nulls[row] = null_of(search, np.concatenate(pieces), tails.get(row))
+            self.nulls[row] = Null(search, np.concatenate(pieces), tails.get(row))
 
     @cached_property
     def tested(self) -> Tested:
         """The first round's tests of every marker, with or without a cut."""
         if self.scan:
             return Tested(*(self.columns[name] for name in ("source", "plain", "permutations")))
-        count = len(self.part.markers)
-        permutations = max((len(null.maxima) for null in self.nulls.values()), default=0)
-        return Tested(np.full(count, Source.OWN), np.ones(count), np.full(count, permutations))
+        permutations = np.zeros(len(self.part.markers), dtype=np.int64)
+        for row, null in self.nulls.items():
+            permutations[row] = len(null.maxima)
+        source = np.where(permutations, Source.OWN, Source.CHI_SQUARE)
+        return Tested(source, np.ones(len(source)), permutations)
 
     def tails_needed(self) -> Iterator[tuple[int | None, float]]:
         """(marker or None for the shared null, how far its tail must reach)."""
         shares = self.tested.source[self.rows] <= Source.TIED
         for row, null in self.nulls.items():
             observed = self.found.chi_square[shares if row is None else self.rows == row]
-            if null.needs_tail(observed).any():
-                yield row, float(observed.max())
+            if len(far := observed[null.needs_tail(observed)]):
+                yield row, float(far.max())
 
     @cached_property
     def tests(self) -> Tests:
@@ -72,6 +76,8 @@ class Gathered:
         tested, chi_square = self.tested, self.columns["chi_square"]
         log_plain = np.log(tested.plain)
         table = np.array([tested.plain, log_plain, log_plain, tested.permutations])
+        at = np.flatnonzero(tested.source == Source.CHI_SQUARE)
+        table[1:3, at] = chi_square_log_p(chi_square[at], self.part.design.rules.groups - 1)
         for row, null in self.nulls.items():
             at = np.flatnonzero(tested.source == Source.SHARED) if row is None else np.array([row])
             table[:3, at] = null.tests(chi_square[at])

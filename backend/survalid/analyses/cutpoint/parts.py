@@ -1,15 +1,13 @@
 """The cohorts of a job, each ready to be searched, and their union for the pooled estimate."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from scipy.linalg import block_diag
 
 from survalid.analyses.base import Loader
 from survalid.analyses.cutpoint.spec import CutpointSpec
@@ -23,6 +21,9 @@ from survalid.errors import InputError
 from survalid.schema import TimeUnit
 from survalid.survival.outcome import sort_outcome
 
+# Up to this many markers, and rows over all cohorts, each row gets its own null and its figures.
+FEW_MARKERS, FEW_ROWS = 10, 50
+
 
 @dataclass(frozen=True)
 class Part:
@@ -35,9 +36,14 @@ class Part:
     shares_null: bool
     time_unit: TimeUnit | None = None
     cohort: Ints | None = None  # each patient's, in the union of several
+    _searches: dict[int, Search] = field(default_factory=dict, init=False)
 
     def search(self, row: int) -> Search:
-        return Search(self.read(np.array([row]))[0], self.design)
+        """One marker's search. Those of a few markers are kept, since each step asks again."""
+        search = self._searches.get(row) or Search(self.read(np.array([row]))[0], self.design)
+        if len(self.markers) <= FEW_MARKERS:
+            self._searches[row] = search
+        return search
 
     @cached_property
     def reference(self) -> Search | None:
@@ -87,9 +93,10 @@ def open_parts(spec: CutpointSpec, load: Loader) -> Opened:
         (name, cohort, np.arange(len(cohort.patients))) for name, cohort in cohorts.items()
     ]
     if spec.cohort is not None:
-        codes, labels = pd.factorize(np.array(cohorts[None].column(spec.cohort), dtype=object))
-        places = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-        members = [(label, cohorts[None], at) for label, at in zip(labels, places, strict=True)]
+        places = defaultdict(list)
+        for patient, label in enumerate(cohorts[None].column(spec.cohort)):
+            places[label].append(patient)
+        members = [(label, cohorts[None], np.array(at)) for label, at in places.items()]
 
     rules, parts, faults = _rules(spec), [], []
     for name, cohort, at in members:
@@ -135,8 +142,8 @@ def _select(spec: CutpointSpec, name: str | None, ref: DatasetRef, load: Loader)
     except InputError as error:
         if name is None:
             raise
-        field = error.field and error.field.replace("dataset.", f"datasets.{name}.", 1)
-        raise type(error)(f"{name}: {error}", field=field) from None
+        path = error.field and error.field.replace("dataset.", f"datasets.{name}.", 1)
+        raise type(error)(f"{name}: {error}", field=path) from None
 
 
 def _rules(spec: CutpointSpec) -> Rules:
@@ -166,10 +173,7 @@ def _part(spec: CutpointSpec, rules: Rules, name: str | None, cohort: Cohort, at
     design = Design.of(
         cohort.time[at], cohort.event[at], rules, strata=strata, covariates=covariates
     )
-    terms, events = (
-        int(np.ptp(design.covariates, axis=1).astype(bool).sum()),
-        cohort.event[at].sum(),
-    )
+    terms, events = design.terms, cohort.event[at].sum()
     if terms >= events:
         where = "" if name is None else f" in {name!r}"
         raise InputError(
@@ -201,7 +205,7 @@ def unite(parts: list[Part]) -> Part:
     )
     counts = Counter(marker for part in parts for marker in part.markers)
     markers = [marker for marker, count in counts.items() if count > 1]
-    own_rows = [pd.Index(part.markers).get_indexer(pd.Index(markers)) for part in parts]
+    own_rows = [places_of(markers, part.markers) for part in parts]
 
     def read(rows: Ints) -> Floats:
         united = np.full((len(rows), starts[-1]), np.nan)
@@ -215,10 +219,21 @@ def unite(parts: list[Part]) -> Part:
     if rules.fixed:
         rules = replace(rules, fixed=(0.0, 1.0)[: len(rules.fixed)], fixed_quantiles=False)
     # Each cohort keeps its own coefficients, since its covariates may be coded in its own way.
-    covariates = np.ascontiguousarray(block_diag(*(design.covariates for design in designs)))
+    covariates = np.vstack(
+        [
+            np.pad(design.covariates, [(0, 0), (start, starts[-1] - start - design.n)])
+            for design, start in zip(designs, starts, strict=False)
+        ]
+    )
     cohort = np.repeat(np.arange(len(parts)), np.diff(starts))
     shares_null = all(part.shares_null for part in parts)
     return Part(None, markers, Design(outcome, covariates, rules), read, shares_null, None, cohort)
+
+
+def places_of(wanted: Iterable[str], markers: Iterable[str]) -> Ints:
+    """Where each wanted marker stands among `markers`, or -1."""
+    place = {marker: at for at, marker in enumerate(markers)}
+    return np.array([place.get(marker, -1) for marker in wanted], dtype=np.int64)
 
 
 def _ranked(values: Floats, design: Design) -> Floats:

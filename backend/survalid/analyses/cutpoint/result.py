@@ -38,12 +38,17 @@ class MarkerRow(BaseModel):
     n_high: int = Field(description="Patients in the high group.")
     chi_square: float = Field(description="The statistic at the cut; maxstat prints its root.")
     p_naive: float = Field(description="The p-value that ignores the search. Do not report it.")
-    p: float = Field(description="The permutation p-value, which allows for the search.")
+    p: float = Field(
+        description="The permutation p-value, which allows for the search. A fixed cut in a large "
+        "cohort may need no permutations, and then has the chi-square p."
+    )
     p_is_bound: bool = Field(description='Whether p is the floor, to be shown as "< 1e-9".')
     q: float = Field(description="The false discovery rate among this cohort's markers.")
     p_family: float | None = Field(default=None, description="The family-wise p-value.")
     z: float = Field(description="p as a normal deviate, positive when high values do worse.")
-    permutations: int = Field(description="Permutations run: fewer when p was clearly large.")
+    permutations: int = Field(
+        description="Permutations run: fewer when p was clearly large, and 0 for a chi-square p."
+    )
     firth: bool = Field(description="Whether the fit at the cut needed Firth's penalty.")
     median_firth: bool = Field(description="Whether the fit at the median needed it.")
     hr: HazardRatios = Field(description="The high group against the low.")

@@ -3,21 +3,22 @@
 import gc
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import repeat
+from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from pydantic import TypeAdapter
 from scipy.special import chdtrc
 
 from survalid.analyses.cutpoint.gather import Gathered
+from survalid.analyses.cutpoint.parts import places_of
 from survalid.analyses.cutpoint.result import MarkerRow, PooledRow, Skipped
 from survalid.analyses.cutpoint.spec import Pooling
 from survalid.arrays import Floats
 from survalid.cutpoints.estimates import SHRINK_FROM, estimates, shrunk, signed_deviate
 from survalid.cutpoints.found import explain
-from survalid.cutpoints.null import SMALLEST_P, false_discovery_rates
+from survalid.cutpoints.large_samples import SMALLEST_P
+from survalid.cutpoints.null import false_discovery_rates
 from survalid.cutpoints.pooling import pool, stouffer, widened
 
 TINY = float(np.finfo(float).tiny)
@@ -45,7 +46,7 @@ def marker_rows(gathered: Gathered) -> list[MarkerRow]:
     if len(gathered.rows) >= SHRINK_FROM and not three:
         logs["shrunk"] = shrunk(found, log_p, logs["adjusted"][:, 0, 0])
     columns: dict[str, Any] = {
-        "marker": [part.markers[row] for row in gathered.rows],
+        "marker": gathered.markers,
         "cohort": repeat(part.name),
         "patients": found.patients,
         "events": found.events,
@@ -84,11 +85,8 @@ def skipped_rows(gathered: Gathered) -> list[Skipped]:
 @_collector_paused()
 def pooled_rows(cohorts: list[Gathered], union: Gathered, how: Pooling) -> list[PooledRow]:
     """A row for each marker that has a cut in the union and in two or more cohorts."""
-    markers = pd.Index([union.part.markers[row] for row in union.rows])
-    places = [
-        pd.Index([each.part.markers[row] for row in each.rows]).get_indexer(markers)
-        for each in cohorts
-    ]
+    markers = union.markers
+    places = [places_of(markers, each.markers) for each in cohorts]
     counts = (np.array(places) >= 0).sum(axis=0)
     kept = counts > 1
 
@@ -113,7 +111,7 @@ def pooled_rows(cohorts: list[Gathered], union: Gathered, how: Pooling) -> list[
     headline = widened(_estimates(union)["adjusted"], union.columns["disagreement"][union.rows])
     quantiles = (found.sizes / found.patients[:, None])[kept]
     columns: dict[str, Any] = {
-        "marker": markers[kept].tolist(),
+        "marker": list(compress(markers, kept)),
         "cohorts": counts[kept],
         "patients": found.patients[kept],
         "events": found.events[kept],

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import cast
 
 import numpy as np
-import pandas as pd
 from pydantic import BaseModel, Field
 
 from survalid.analyses.base import Loader, Result
 from survalid.analyses.cutpoint.analysis import Cutpoint
 from survalid.analyses.cutpoint.costs import blocks, first_look, most_markers
+from survalid.analyses.cutpoint.parts import places_of
 from survalid.analyses.cutpoint.result import CutpointResult, MarkerRow
 from survalid.analyses.cutpoint.rows import intervals
 from survalid.analyses.cutpoint.spec import CutpointSpec
@@ -75,7 +75,7 @@ def split_half(
         skipped = training.skipped[0]
         raise InputError(f"In half the patients {skipped.marker} has no cut: {skipped.reason}")
 
-    places = pd.Index(whole.markers).get_indexer(pd.Index([row.marker for row in rows]))
+    places = places_of((row.marker for row in rows), whole.markers)
     cuts = np.array([[row.cut, row.upper_cut][: spec.groups - 1] for row in rows])
     test, median, trend = np.empty((len(rows), 3)), np.empty((len(rows), 3)), np.empty(len(rows))
     for start, stop in blocks(len(rows), first_look(whole, None), most_markers(whole)):

@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from survalid.analyses.base import Output
 from survalid.arrays import Bools, Floats, Ints
-from survalid.cutpoints.shrinkage import posterior
+from survalid.cutpoints.shrinkage import posterior_mean
 from survalid.datasets.cohort import Cohort
 from survalid.errors import InputError
 from survalid.planning.exponential import exponential_effects
@@ -73,7 +73,7 @@ def find_signal(cohort: Cohort, count: int) -> Signal:
     genes = varying[best]
     fitted = exponential_effects(gene_scores(cohort, genes)[0], cohort.time, cohort.event)
     normal = _as_normal(z[varying], np.abs(scores[1:, varying]).ravel())
-    return Signal(genes, fitted, posterior(normal)[best, 0] / normal[best])
+    return Signal(genes, fitted, posterior_mean(normal)[best] / normal[best])
 
 
 def _as_normal(z: Floats, null: Floats) -> Floats:
