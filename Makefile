@@ -11,7 +11,7 @@ run: .venv/runtime
 test: .venv/dev
 	$(BIN)/pytest -n 2 --dist loadfile -m "not services and not browser"
 
-# Also needs PostgreSQL, Redis, Chromium, curl, git and docker-compose; it starts its own servers.
+# Also needs PostgreSQL, Redis, Chromium, nginx, curl, git and docker-compose; it starts its own.
 test-all: test
 	$(BIN)/pytest -m "services or browser"
 

@@ -6,7 +6,7 @@ from scipy.special import ndtri
 
 from survalid.cutpoints.estimates import estimates, signed_deviate
 from survalid.cutpoints.found import find
-from survalid.cutpoints.null import FEWEST_PARTICLES, null_of, split
+from survalid.cutpoints.null import FEWEST_PARTICLES, Null, split
 from survalid.cutpoints.search import Search
 
 BASELINE, END = 0.1, 10.0
@@ -63,9 +63,9 @@ def analyse(rng, marker, design, permutations, tail=True):
         return None
     search, observed = Search(marker, design), found.chi_square
     maxima = search.null(int(rng.integers(2**63)), 0, permutations)
-    null = null_of(search, maxima)
+    null = Null(search, maxima)
     if tail and null.needs_tail(observed)[0]:
-        null = null_of(search, maxima, split(search, rng, FEWEST_PARTICLES, observed[0]))
+        null = Null(search, maxima, split(search, rng, FEWEST_PARTICLES, observed[0]))
     plain, log_p, log_effect = null.tests(observed)
     logs = {name: log[0] for name, log in estimates(found, plain, log_effect, True).items()}
     return found, plain[0], signed_deviate(found, log_p)[0], logs

@@ -81,7 +81,7 @@ def pooled(rng, name, cohorts, spread=0.0):
 def three_groups(rng, name, n=160):
     """Both contrasts against the same fit in 20,000 new patients at the same cuts."""
     effect = EFFECTS[name]
-    jobs = scans(rng, lambda: [effect], n, 20, groups=3)
+    jobs = scans(rng, lambda: [effect], n, 50, groups=3)
     rows = [row for result in jobs for row in result.markers]
     u = rng.random(20_000)
     fresh = Design.of(*outcomes(rng, hazard(effect, u)), Rules(groups=3))
@@ -124,7 +124,7 @@ the mean of the truths at the cohorts' own cuts.
 
 {table(["Effect", "Cohorts", *pairs("Headline", "Paper's pooling")], several)}
 
-Three groups among 160 patients, in 400 runs a row, against the fit at the same cuts in 20,000 new
+Three groups among 160 patients, in 1,000 runs a row, against the fit at the same cuts in 20,000 new
 patients:
 
 {table(["Effect", *pairs("Middle, `adjusted`", "High, `adjusted`", "High, `naive`")], three)}

@@ -13,7 +13,8 @@ from survalid.analyses.base import Chunk, Task
 from survalid.analyses.cutpoint.analysis import Cutpoint
 from survalid.analyses.cutpoint.gather import gather
 from survalid.analyses.cutpoint.split_half import split_half
-from survalid.cutpoints.null import SMALLEST_P, false_discovery_rates
+from survalid.cutpoints.large_samples import SMALLEST_P
+from survalid.cutpoints.null import false_discovery_rates
 from survalid.limits import Limits
 from survalid.runner.pool import drive
 

@@ -1,4 +1,4 @@
-"""Cut points beside R's maxstat."""
+"""Scans for cut points beside R's maxstat."""
 
 import subprocess
 import sys
@@ -80,27 +80,14 @@ Half of 500 genes stopped within {typical:.0f} of the 10,000 permutations.
 
 
 def section():
-    baseline = SHARED / "baselines" / "cutpoint.R"
-    peers = {n: rscript(baseline, n) for n in (PATIENTS, 5000)}
-    single = []
-    for n, (peer, _) in peers.items():
-        noise, strong = (timed(*cohort(n, 1, effect), 3 if n < 1000 else 1) for effect in (0, 1))
-        cells = f"{peer:.2f}", f"{noise:.3f}", against(peer / noise, 2)
-        single.append([f"{n:,}", *cells, f"{strong:.2f} ({peer / strong:.1f}×)"])
+    peers = rscript(SHARED / "baselines" / "cutpoint.R", PATIENTS)
     large = subprocess.run(
         [sys.executable, "-c", LARGE], cwd=ROOT, capture_output=True, text=True, check=True
     )
     elapsed, megabytes = map(float, large.stdout.split())
-    header = ["Patients", "maxstat, s", "Survalid, s", "Faster by", "With the whole tail, s"]
     return f"""
-## Cut points
-{scans(*peers[PATIENTS])}
-One noise marker with 10,000 permutations. Survalid's time includes its four estimates, 500
-bootstrap searches and the data for every figure. The last column is a marker so strong that its
-p-value is followed down to 1e-9, where maxstat stops at 1e-4.
-
-{table(header, single)}
-
+## Scans for cut points
+{scans(*peers)}
 One strong marker in 50,000 patients takes {elapsed:.0f} s, and the whole process peaks at
 {megabytes:.0f} MB (target: under 500{"" if megabytes < 500 else ", **missed**"}).
 """
