@@ -64,7 +64,7 @@ def test_names_are_opaque_text(tmp_path):
 
 
 def test_repeated_names_stay_apart(tmp_path):
-    table = base(a=MARKER, b=TIME, c=-TIME).rename(
+    table = base(a=MARKER, b=TIME**2, c=-TIME).rename(
         columns={"a": "2-Sep", "b": "1-Mar", "c": "1-Mar"}
     )
     result = from_file(tmp_path, table)
