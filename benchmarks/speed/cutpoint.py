@@ -2,14 +2,17 @@
 
 import subprocess
 import sys
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from benchmarks.cohorts import ROOT, SHARED, frames
 from benchmarks.cuts import dataset, run
 from benchmarks.pages import table
-from benchmarks.timing import against, rscript, seconds
+from benchmarks.timing import against, once, rscript, seconds
 
+PEER = Path(__file__).with_suffix(".R")
 GENES, PATIENTS = 20_000, 393
 LARGE = """
 import resource, time
@@ -79,6 +82,16 @@ Half of 500 genes stopped within {typical:.0f} of the 10,000 permutations.
 """
 
 
+def shapes():
+    """Other sizes, beside maxstat with no permutations."""
+    rows = []
+    for n, genes in ((20, 20_000), (100, 2000), (100, 20_000), (100, 200_000), (5000, 2000)):
+        each = once(partial(run, dataset(*cohort(n, genes, effect=1.0)))) / genes
+        peer = rscript(PEER, n)[0]
+        rows.append([f"{n:,} × {genes:,}", f"{each * 1e6:,.0f}", against(peer / each, 2)])
+    return table(["Patients × genes", "Microseconds a gene", "Faster by"], rows)
+
+
 def section():
     peers = rscript(SHARED / "baselines" / "cutpoint.R", PATIENTS)
     large = subprocess.run(
@@ -88,6 +101,10 @@ def section():
     return f"""
 ## Scans for cut points
 {scans(*peers)}
+At other sizes, with the default 10,000 permutations, beside maxstat with none:
+
+{shapes()}
+
 One strong marker in 50,000 patients takes {elapsed:.0f} s, and the whole process peaks at
 {megabytes:.0f} MB (target: under 500{"" if megabytes < 500 else ", **missed**"}).
 """

@@ -1,0 +1,10 @@
+# Seconds a gene for maxstat with no permutations. Usage: Rscript cutpoint.R PATIENTS
+suppressMessages({library(maxstat); library(survival)})
+n <- as.integer(commandArgs(TRUE)[1])
+set.seed(2)
+death <- rexp(n)
+seen <- runif(n, 0, 0.75)
+data <- data.frame(years = pmin(death, seen), status = death <= seen, gene = rnorm(n))
+search <- function() maxstat.test(Surv(years, status) ~ gene, data, smethod = "LogRank", pmethod = "Lau94")
+invisible(search())
+cat(system.time(for (i in 1:200) search())[["elapsed"]] / 200)
