@@ -28,7 +28,7 @@ def _option(parameter: Any) -> list[str]:
         name = parameter.metavar or name.upper()
     elif not parameter.is_flag:
         name += f" {parameter.metavar or 'VALUE'}"
-    return [f"`{name}`", (parameter.help or "") + " Required." * parameter.required]
+    return [f"`{name}`", (parameter.help or "") + (" Required." if parameter.required else "")]
 
 
 def _commands(group: Any, prefix: str, shared: list[list[str]]) -> Iterator[str]:
@@ -80,12 +80,12 @@ def _model(heading: str, schema: dict[str, Any], *, defaults: bool) -> Iterator[
     for name, field in schema["properties"].items():
         default = f"`{json.dumps(field['default'])}`" if field.get("default") is not None else ""
         default = "required" if name in schema.get("required", []) else default
-        rows.append(
-            [f"`{name}`", _type(field), *[default] * defaults, field.get("description", "")]
-        )
+        rows.append([f"`{name}`", _type(field), default, field.get("description", "")])
+    lines = [["Field", "Type", "Default", "Meaning"], *rows]
+    header, *rows = lines if defaults else [line[:2] + line[3:] for line in lines]
     yield heading
     yield " ".join(schema.get("description", "").split())
-    yield _table(["Field", "Type", *["Default"] * defaults, "Meaning"], rows)
+    yield _table(header, rows)
 
 
 def spec_reference() -> Iterator[str]:

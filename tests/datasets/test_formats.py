@@ -106,6 +106,16 @@ def test_frames_match_by_index_and_keep_their_types():
         from_frames(genes.fillna(np.inf))
 
 
+def test_a_frame_with_genes_in_its_index_is_turned():
+    data = from_frames(pd.DataFrame({"a": [1.5, 2], "b": [3, 4]}, ["MYC", "TP53"]))
+    assert (data.patients, data.features, data.values[0, 1]) == (["a", "b"], ["MYC", "TP53"], 3)
+
+
+def test_parquet_s_durations_are_days_and_its_bytes_are_text(read, base):
+    typed = base.assign(time=pd.to_timedelta(base.time, "D"), id=base.id.str.encode("utf-8"))
+    assert read(typed.to_parquet()).checksum == read(base).checksum
+
+
 def test_a_frame_and_its_file_give_the_same_dataset(read, base):
     assert from_frames(base).checksum == read(base).checksum
     assert read(base.assign(marker=base.marker + 1e-9)).checksum != read(base).checksum

@@ -57,8 +57,20 @@ def test_rows_are_never_matched_by_position(read):
         read(matrix("A", "B"), "id,time,status\nC,5,1\nD,6,0\n")
 
 
-def test_old_row_numbers_do_not_outrank_identifiers(read):
-    data = read(",sample,MYC\n7,A,1.5\n3,B,2.5\n", ",patient,time\n7,B,2\n3,A,1\n")
+@pytest.mark.parametrize("name", ["Unnamed: 0", "X", "index"])
+def test_row_numbers_of_an_earlier_save_neither_pair_rows_nor_are_features(read, name):
+    features = f",{name},sample,MYC\n0,7,A,1.5\n1,3,B,2.5\n"
+    data = read(features, f",{name},patient,time\n0,7,B,2\n1,3,A,1\n")
+    assert (data.patients, data.clinical["time"], data.features) == (
+        ["A", "B"],
+        ["1", "2"],
+        ["MYC"],
+    )
+
+
+@pytest.mark.parametrize("first", [7, 3])
+def test_old_row_numbers_do_not_outrank_identifiers(read, first):
+    data = read(f",sample,MYC\n{first},A,1.5\n3,B,2.5\n", f",patient,time\n{first},B,2\n3,A,1\n")
     assert (data.patients, data.clinical["time"]) == (["A", "B"], ["1", "2"])
 
 

@@ -84,6 +84,10 @@ WAYS = {
     "stray spaces": text(cell=lambda cell: f" {cell} "),
     "all quoted": text(cell=quote),
     "R row numbers": text([["", *ROWS[0]], *([str(i), *ROWS[i]] for i in range(1, 5))]),
+    "saved three times by pandas": text(
+        [["", "Unnamed: 0.1", "Unnamed: 0", *ROWS[0]]]
+        + [[str(i), str(9 - i), str(i - 1), *ROWS[i]] for i in range(1, 5)]
+    ),
     "R's short header": text([ROWS[0], *([str(i), *ROWS[i]] for i in range(1, 5))], "\t"),
     "totals": text() + "Total,5247,,,20.03,1236.4\n",
     "footnote": text() + "Source: our clinic,,,,,\n",
@@ -107,7 +111,7 @@ def test_each_way_of_saving_gives_the_same_dataset(read, way):
     assert data.patients == ["007", "008", "009", "010"]
     assert data.features == ["ESR1", "MKI67"]
     np.testing.assert_array_equal(data.values, VALUES)
-    assert list(data.clinical.values())[1:] == [
+    assert list(data.clinical.values())[-3:] == [
         ["1200", "30", "4017", "0"],
         ["Dead", "Alive", "Dead", "Alive"],
         ["Zürich Süd", "Lyon", "Lyon", "Zürich Süd"],
@@ -146,6 +150,10 @@ def test_a_matrix_meets_its_clinical_table_in_either_orientation(read, matrix):
         (text().replace("Lyon,,", "Lyon, France,,"), "line 3, .* has 7 cells"),
         (text().replace("Lyon,,", '"Lyon,,'), "quotation mark on line 3"),
         (text().replace("12.93", "<0.1"), "'<0.1' on line 2 is not a number .'ESR1' of '007'"),
+        (
+            text().replace("12.93", "BDL").replace(",7,", ",BDL,").replace("Lyon,,", "Lyon,BDL,"),
+            "'BDL' on line 2 is not a number",
+        ),
         (text().replace("12.93", "-Inf"), "'-Inf' on line 2 is not a number"),
         (text().replace("12.93", "1_2"), "'1_2' on line 2 is not a number"),
         (text().replace("12.93", '"12,93"'), "'12,93' on line 2 has another decimal mark"),
@@ -164,6 +172,12 @@ def test_a_matrix_meets_its_clinical_table_in_either_orientation(read, matrix):
 def test_what_is_ambiguous_or_broken_is_refused_by_its_cause(read, content, cause):
     with pytest.raises(InputError, match=cause):
         read(content)
+
+
+def test_a_gene_with_no_plain_number_is_not_lost_in_silence(read):
+    data = read("id,MYC,TP53\nP1,1.5,(2.5)\nP2,2.5,<0.1\n")
+    assert data.features == ["MYC"]
+    assert "beside their numbers: 'TP53'" in data.warnings[0]
 
 
 def test_options_settle_what_is_ambiguous(read):

@@ -190,6 +190,17 @@ def test_a_limit_or_a_bad_setting_is_refused(command, files, monkeypatch):
         assert "SURVALID_MAX_JOB_SECONDS" in done.err
 
 
+def test_a_job_on_files_loads_no_library_that_it_does_not_need(files, tmp_path):
+    line = f"cutpoint {files} {MARKER} --quiet".split()
+    command = [sys.executable, "-X", "importtime", Path(sys.executable).with_name("survalid")]
+    done = subprocess.run(
+        [*command, *line], capture_output=True, text=True, cwd=tmp_path, check=True
+    )
+    loaded = {report.rpartition("|")[2].strip() for report in done.stderr.splitlines()}
+    assert "numba" in loaded
+    assert not loaded & {"pandas", "matplotlib", "lifelines", "scipy.stats", "rich", "sqlalchemy"}
+
+
 def test_help_and_import_load_nothing_heavy():
     code = "import sys, survalid.cli.main; print(*sys.modules)"
     loaded = subprocess.run(

@@ -54,9 +54,10 @@ class Scoring(Analysis[ScoringSpec, ScoringResult]):
         measured = np.flatnonzero(seen.any(axis=1))
         present = [present[j] for j in measured]
         self._find_missing(terms, present)
-        self.scored: Bools = (seen.sum(axis=0) > 0) | (not terms)
+        self.scored: Bools = seen.any(axis=0) | (not terms)
+        self.patients = list(compress(cohort.patients, self.scored.tolist()))
         values = values[measured].compress(self.scored, axis=1)
-        self._name_gaps(np.isnan(values).sum(axis=0) > 0)
+        self._name_gaps(np.isnan(values).any(axis=0))
         self.score = self._gene_scores(present, values) + self._covariate_scores()[self.scored]
         self.high = self.score > (file.cut if file else np.median(self.score))
         followed = self.scored if cohort.has_outcome else slice(None)
@@ -84,39 +85,37 @@ class Scoring(Analysis[ScoringSpec, ScoringResult]):
         self.warnings.append(f"{lacks} Without them this is not the signature that was trained.")
 
     def _name_gaps(self, incomplete: Bools) -> None:
-        patients = np.array(self.cohort.patients, dtype=object)
         if not self.scored.all():
-            absent = listed(patients[~self.scored].tolist())
+            absent = listed(compress(self.cohort.patients, ~self.scored))
             self.warnings.append(f"Not scored, having no value for any of its features: {absent}.")
         if incomplete.any():
-            some = listed(patients[self.scored][incomplete].tolist())
+            some = listed(compress(self.patients, incomplete))
             self.warnings.append(f"A missing value counts as the feature's mean for {some}.")
 
     def _gene_scores(self, terms: list[Term], values: Floats) -> Floats:
-        scale = self.spec.scale
+        standardise = self.spec.scale == "standardise"
         if self.file is None:
             self.scale = []
+            per_sd = " Each coefficient was taken as per SD." if standardise else ""
             self.warnings.append(
                 "Bare coefficients say nothing of the training data, so the scale cannot be "
-                "checked, no survival is predicted, and the cut is this cohort's median."
-                + " Each coefficient was taken as per SD."
-                * (scale == "standardise")
+                f"checked, no survival is predicted, and the cut is this cohort's median.{per_sd}"
             )
             values = values - np.nanmean(values, axis=1, keepdims=True)
-            return Measured(terms, values, 0).scores(standardise=scale == "standardise")
+            return Measured(terms, values, 0).scores(standardise=standardise)
         measured = Measured(terms, values, self.file.patients)
-        self.scale = measured.compare(refuse=scale == "check")
+        self.scale = measured.compare(refuse=self.spec.scale == "check")
         if differing := [check.feature for check in self.scale if check.differs]:
+            harm = ' That moves risk groups and predicted survival; scale "standardise" undoes it.'
             self.warnings.append(
                 f"The scale (mean or SD) differs from that in training for {listed(differing)}."
-                + ' That moves risk groups and predicted survival; scale "standardise" undoes it.'
-                * (scale != "standardise")
+                + ("" if standardise else harm)
             )
-        if scale == "standardise":
+        if standardise:
             self.warnings.append(
                 "Each feature was given its training mean and SD, which assumes similar patients."
             )
-        return measured.scores(standardise=scale == "standardise")
+        return measured.scores(standardise=standardise)
 
     def _covariate_scores(self) -> Floats:
         scores = np.zeros(len(self.cohort.patients))
@@ -179,7 +178,8 @@ class Scoring(Analysis[ScoringSpec, ScoringResult]):
             pairs["auc"] = horizon_pairs(self._outcome, status.horizon, status.weight)
         measured = {name: agreement(self.score, own) for name, own in pairs.items()}
         return {
-            name: np.array([v, np.linalg.norm(spread)]) for name, (v, spread) in measured.items()
+            name: np.array([value, np.linalg.norm(influence)])
+            for name, (value, influence) in measured.items()
         }
 
     @cached_property
@@ -194,7 +194,7 @@ class Scoring(Analysis[ScoringSpec, ScoringResult]):
         return status_at(self.time, self.event, self.horizon, weighted=weighted)
 
     def combine(self, done: Sequence[Chunk]) -> ScoringResult:
-        patients = list(compress(self.cohort.patients, self.scored.tolist()))
+        patients = self.patients
         survival = [None] * len(patients) if self.survival is None else self.survival.tolist()
         result = ScoringResult(
             spec=self.spec,

@@ -28,11 +28,14 @@ class Flag:
     def identifier(self) -> str:
         return self.name.removeprefix("--").replace("-", "_")
 
+    @property
+    def is_option(self) -> bool:
+        return self.name.startswith("--")
+
     def parameter(self) -> Parameter:
         """The parameter from which Typer builds it."""
         texts: dict[str, Any] = {"help": self.help, "metavar": self.metavar, "show_default": False}
-        is_option = self.name.startswith("--")
-        info = typer.Option(self.name, **texts) if is_option else typer.Argument(**texts)
+        info = typer.Option(self.name, **texts) if self.is_option else typer.Argument(**texts)
         return Parameter(
             self.identifier,
             Parameter.KEYWORD_ONLY,

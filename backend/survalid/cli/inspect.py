@@ -89,9 +89,9 @@ def _lines(summary: "Summary") -> Iterator[tuple[str, str]]:
             f"matched on {matching.matched_on[-1]}"
         )
     yield "Patients", f"{summary.patients:,}{matched}"
-    shown = ", ".join(summary.feature_names[:8]) + ", ..." * (summary.features > 8)
-    kind = " genotypes" * summary.genotypes
-    yield "Features", f"{summary.features:,}{kind}{': ' * bool(shown)}{shown}"
+    count = f"{summary.features:,} genotypes" if summary.genotypes else f"{summary.features:,}"
+    shown = [*summary.feature_names[:8], "..."] if summary.features > 8 else summary.feature_names
+    yield "Features", f"{count}: {', '.join(shown)}" if shown else count
     for i, column in enumerate(summary.column_details[:_MOST_COLUMNS]):
         yield "" if i else "Columns", _column(column)
     if len(summary.columns) > _MOST_COLUMNS:
@@ -111,5 +111,6 @@ def _column(column: "ColumnSummary") -> str:
     parts: list[str] = [column.kind]
     if 0 < len(column.levels) <= 6:
         parts = [f"{level.value} ({level.count:,})" for level in column.levels]
-    parts += [f"{column.missing:,} missing"] * bool(column.missing)
+    if column.missing:
+        parts.append(f"{column.missing:,} missing")
     return f"{column.name}: {', '.join(parts)}"

@@ -1,6 +1,7 @@
 """The commands that run a job here, with no server, and that write its files."""
 
 import inspect
+import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -56,8 +57,10 @@ def _execute(
     from survalid.runner.local import open_job, run_job
 
     if isinstance(spec, dict):
-        for path, value in [*map(setting, settings or []), *[("seed", seed)] * (seed is not None)]:
+        for path, value in map(setting, settings or []):
             assign(spec, path, value)
+        if seed is not None:
+            spec["seed"] = seed
     data = LocalData(folder)
     analysis = open_job(spec, data)
     if check:
@@ -116,15 +119,20 @@ def from_flags(question: Question) -> Callable[..., None]:
         try:
             _execute(spec_from(question.kind, question.flags, own), Path(), inputs, **values)
         except InputError as error:
-            # The message speaks of the spec's fields, so say which flag sets the one at fault.
-            names = {flag.path: flag.name for flag in question.flags}
-            field = error.field or ""
-            flag = names.get(field, f"--set {field}=VALUE" * field.startswith("dataset."))
-            if not flag.startswith("--"):
+            flag = _flag_for(question, error.field or "")
+            if flag is None:
                 raise
             raise InputError(f"{error} (see {flag})") from None
 
     return _job_command(command, [flag.parameter() for flag in question.flags])
+
+
+def _flag_for(question: Question, field: str) -> str | None:
+    """The option that sets a field, since messages speak of the spec's fields."""
+    for flag in question.flags:
+        if flag.path == field:
+            return flag.name if flag.is_option else None
+    return f"--set {field}=VALUE" if field.startswith("dataset.") else None
 
 
 def report(
@@ -145,8 +153,6 @@ def example(
     folder: Annotated[Path, Argument(help="Where to put it.")] = Path("survalid-example"),
 ) -> None:
     """Write the synthetic example: its data, and a spec for each question."""
-    import json
-
     from survalid.datasets import example as synthetic
     from survalid.reports.files import make_folder
 

@@ -27,7 +27,10 @@ _BLOCK_VALUES = 2**17
 def assemble(table: Table, clinical: Table | None = None, samples: Table | None = None) -> Dataset:
     source, options = table.source, table.source.options
     linked = [other for other in (samples, clinical) if other is not None]
-    others = [lay_out_clinical(other) for other in linked]
+    others = [
+        lay_out_clinical(other, options.clinical_id_column if other is clinical else None)
+        for other in linked
+    ]
     table, records, features = lay_out_features(table, features_in_rows(table, others))
     identifiers = records.identifiers()
     _refuse_repeats(records, identifiers)

@@ -7,6 +7,7 @@ import numpy as np
 from survalid.datasets.assembly import assemble
 from survalid.datasets.cells import CellReader
 from survalid.datasets.dataset import Dataset
+from survalid.datasets.orientation import plainly_in_rows
 from survalid.datasets.ref import Reading
 from survalid.datasets.spelling import cell_text
 from survalid.datasets.table import Source, Table, label_columns
@@ -22,10 +23,10 @@ def from_frames(
     ref: Reading | None = None,
     limits: Limits | None = None,
 ) -> Dataset:
-    """A dataset from frames with patients in rows, matched by their index or an id column."""
+    """A dataset from frames, matched by their index or an id column."""
     options, limits = ref or Reading(), limits or Limits()
     table = frame_table(Source("features", options, limits), features)
-    table.features_in = options.features_in or "columns"
+    table.features_in = options.features_in or ("rows" if plainly_in_rows(table) else "columns")
     if clinical is None:
         return assemble(table)
     return assemble(table, frame_table(Source("clinical", options, limits, "clinical"), clinical))

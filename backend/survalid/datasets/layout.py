@@ -1,4 +1,4 @@
-"""Which columns of a table are identifiers, which are features and which are clinical."""
+"""Laying a table out with patients in rows, and telling its features from its clinical columns."""
 
 import re
 from collections import Counter
@@ -7,15 +7,16 @@ import numpy as np
 
 from survalid.datasets import names
 from survalid.datasets.cells import MISSING_NUMBER
+from survalid.datasets.identifiers import gene_column, patient_columns
 from survalid.datasets.orientation import clinical_on_its_side
 from survalid.datasets.records import Records
 from survalid.datasets.spelling import Column
-from survalid.datasets.table import TEXT_COST, Table, label_columns
+from survalid.datasets.table import TEXT_COST, Table
 from survalid.datasets.wording import counted, find, listed, quoted
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE_LIKE = re.compile(rf"\d\d?[-/ ]{_MONTH}|{_MONTH}[-/ ]\d\d?|\d{{4}}-\d\d-\d\d", re.IGNORECASE)
-_ROW_NUMBERS = {"", "x", "n", "no", "nr", "row", "index", "unnamed 0", "row names", "rownames"}
+_DECORATED = re.compile(r"\W*\d+[.,]\d+\W*")  # a measurement such as <0.1, (2.5) or 1.5%
 _GENOME_WIDE = 200
 
 
@@ -28,7 +29,8 @@ def lay_out_features(table: Table, in_rows: bool) -> tuple[Table, Records, list[
         taken: set[int] = set()
     else:
         about = None
-        ids, taken = _identifiers(table)
+        ids, taken = patient_columns(table, table.source.options.id_column)
+        _warn_of_unnamed(table, taken)
     clinical = _clinical_columns(table, in_rows, taken, next(iter(ids.values()), None))
     # A named column that counts 1, 2, 3 is probably no feature, but must stay within reach.
     clinical |= {i for i in taken if table.names[i] and table.names[i] not in ids}
@@ -37,19 +39,20 @@ def lay_out_features(table: Table, in_rows: bool) -> tuple[Table, Records, list[
     _tell_apart(table, [*sorted(clinical), *features])
     records = _records(table, ids, sorted(clinical))
     if about is not None:
-        records = lay_out_clinical(about, chosen=False).with_columns(records.columns)
+        records = lay_out_clinical(about).with_columns(records.columns)
     return table, records, features
 
 
-def lay_out_clinical(table: Table, chosen: bool = True) -> Records:
-    """A table's records. Only if it is `chosen` does the option of an id column apply."""
+def lay_out_clinical(table: Table, id_column: str | None = None) -> Records:
+    """The records of a table that holds no features."""
     table = table.about_samples or table
     table.source.check_values(table.numbers.size * (TEXT_COST if table.numbers.size > 1e6 else 1))
     if clinical_on_its_side(table):
         table, patients = _on_its_side(table)
         ids, taken = {"sample": patients}, set[int]()
     else:
-        ids, taken = _identifiers(table, chosen and table.source.role != "samples")
+        ids, taken = patient_columns(table, id_column)
+        _warn_of_unnamed(table, taken)
     columns = [i for i, name in enumerate(table.names) if name and i not in taken]
     _tell_apart(table, columns)
     return _records(table, ids, columns)
@@ -65,7 +68,7 @@ def _records(table: Table, ids: dict[str, list[str]], columns: list[int]) -> Rec
 def _on_its_side(table: Table) -> tuple[Table, list[str]]:
     """Turn genes in rows into columns, without the columns that only describe the genes."""
     source, header = table.source, table.names
-    label = _label_column(table)
+    label = gene_column(table)
     described = {*range(table.leading), label}
     if not table.leading:
         described |= {i for i in names.notable(header) if names.is_annotation(header[i])}
@@ -83,68 +86,6 @@ def _on_its_side(table: Table) -> tuple[Table, list[str]]:
     for i in (i for i, name in enumerate(turned.names) if not name):
         turned.names[i] = others[i] or f"row {i + 1}"
     return turned, [header[i] for i in columns]
-
-
-def _label_column(table: Table) -> int:
-    """The column that names the genes: the first, unless that holds values or row numbers."""
-    source, header = table.source, table.names
-    if source.role == "features" and source.options.id_column is not None:
-        return find(source.options.id_column, header, "column", "dataset.id_column")
-    named = names.is_id(header[0]) or names.is_gene_id(header[0])
-    if table.leading or named or table.words_in(0):
-        return 0
-    texts = [i for i in sorted(table.words) if len(table.words_in(i)) > len(table.numbers) / 2]
-    first = table.numbers[:, 0]
-    distinct = (first % 1 == 0).all() and len(np.unique(first)) == len(first)
-    if not texts and not distinct:
-        raise source.error("no column names the genes. Add one, or set id_column.", "id_column")
-    return texts[0] if texts and (header[0] or _counts_rows(table)) else 0
-
-
-def _identifiers(table: Table, chosen: bool = True) -> tuple[dict[str, list[str]], set[int]]:
-    """The columns that identify rows, best first, and every column that is one or counts rows."""
-    source, header = table.source, table.names
-    found = [i for i in sorted(label_columns(header, source.options)) if names.is_id(header[i])]
-    taken = set(found)
-    if names.plain(header[0]) in _ROW_NUMBERS and _counts_rows(table):
-        # Row numbers pair rows by position, which is no match at all.
-        found, taken = [i for i in found if i], taken | {0}
-    first = int(0 in taken and 0 not in found)
-    if first < len(header) and first not in found and _could_name_rows(table, first, bool(found)):
-        found.append(first)
-    if len(found) > 1 and not header[0] and not table.words_in(0):
-        # R and pandas keep the old row numbers of a sorted or filtered table.
-        found, taken = [i for i in found if i], taken | {0}
-    if "title" in header and "geo_accession" in header:
-        found.append(header.index("title"))
-    cells = {i: table.as_written(i) for i in found}
-    found.sort(key=lambda i: (len(set(cells[i])) < len(cells[i]), header[i].upper() == "FID"))
-    taken.update(found)
-    option = source.option("id_column")
-    if chosen and (name := getattr(source.options, option)) is not None:
-        found = [find(name, header, "column", f"dataset.{option}")]
-        taken = {*found, *(i for i in taken if names.plain(header[i]) in _ROW_NUMBERS)}
-    _warn_of_unnamed(table, taken)
-    ids: dict[str, list[str]] = {}
-    for i in found:
-        ids.setdefault(header[i] or "row name", table.as_written(i))
-    return ids, taken
-
-
-def _counts_rows(table: Table) -> bool:
-    first = table.numbers[:, 0]
-    return len(first) > 1 and first[0] in (0, 1) and bool((np.diff(first) == 1).all())
-
-
-def _could_name_rows(table: Table, column: int, others: bool) -> bool:
-    name, cells = table.names[column], table.as_written(column)
-    if not name:
-        return True
-    wordy = len(table.words_in(column)) > len(cells) / 2
-    named = names.mentions_outcome(name) or names.is_clinical(name)
-    return (
-        wordy and not named and len(set(cells)) > (len(cells) - 1 if others else 0.8 * len(cells))
-    )
 
 
 def _warn_of_unnamed(table: Table, used: set[int]) -> None:
@@ -170,10 +111,17 @@ def _clinical_columns(
         genes = [i for i in genes if endpoints[names.endpoint_of(header[i])] == 1]
         named = [i for i in named if i not in genes]
     found.update(named)
-    for i in table.words.keys() - found - taken:
-        if table.words_in(i):
-            _refuse_stray_word(table, i, patients)
-            found.add(i)
+    wordy = [i for i in sorted(table.words.keys() - found - taken) if table.words_in(i)]
+    for i in wordy:
+        _refuse_stray_word(table, i, patients)
+    if decorated := [
+        header[i] for i in wordy if _DECORATED.fullmatch(min(table.words[i].values()))
+    ]:
+        table.warnings.append(
+            f"{table.source.name}: these are no features, as they hold text such as < or % beside "
+            f"their numbers: {listed(decorated)}."
+        )
+    found.update(wordy)
     return {i for i in found - taken if header[i]}
 
 
@@ -189,8 +137,9 @@ def _refuse_stray_word(table: Table, column: int, patients: list[str] | None) ->
     words = {r: w for r, w in table.words[column].items() if w.casefold() not in MISSING_NUMBER}
     numbers = table.numbers[:, column]
     numbers = numbers[~np.isnan(numbers)]
-    measured = len(np.unique(numbers)) > 10 or (numbers % 1 != 0).any()
-    if not table.names[column] or len(numbers) < len(words) or not (measured or len(words) == 1):
+    # Codes mix words and whole numbers freely, but fractions are measurements however few.
+    stray = len(words) <= len(numbers) and (len(words) == 1 or len(np.unique(numbers)) > 10)
+    if not table.names[column] or not (stray or (numbers % 1 != 0).any()):
         return
     row, word = min(words.items())
     line = f" on line {table.line_of(row, column)}" if table.line_of(row, column) else ""

@@ -44,7 +44,7 @@ def pair(left: Records, right: Records) -> Pairing:
         raise right.source.error(
             f"none of its identifiers ({listed(right.identifiers(), 3)}) is among those of "
             f"{left.source.name} ({listed(left.identifiers(), 3)}). If they are in another "
-            "column, set id_column or clinical_id_column.",
+            "column, set id_column or clinical_id_column; if those are genes, features_in.",
             "clinical_id_column",
         )
     rivals = [p for p in pairings if 2 * len(p.rows) > len(best.rows) and _disagree(p, best)]
@@ -110,8 +110,9 @@ def _refuse_conflicts(right: Records, pairing: Pairing) -> None:
         for other in rows[keys[first]][1:]:
             for name, cells in right.columns.items():
                 if cells[first] != cells[other] and name not in right.ids:
-                    lines = f" (lines {right.lines[first]} and {right.lines[other]})"
+                    lines = right.lines[first], right.lines[other]
+                    where = f" (lines {lines[0]} and {lines[1]})" if lines[0] else ""
                     raise right.source.error(
-                        f"{quoted(keys[first] or '')} has two rows{lines * bool(right.lines[0])} "
+                        f"{quoted(keys[first] or '')} has two rows{where} "
                         f"that differ in {quoted(name)}. Keep one row for each patient."
                     )

@@ -65,6 +65,13 @@ def features_in_rows(table: Table, linked: list[Records]) -> bool:
     )
 
 
+def plainly_in_rows(table: Table) -> bool:
+    """Whether a table that should have patients in rows has genes there, by all their names."""
+    if _has_outcome(table.names, least=1) or not table.words_in(0):
+        return False
+    return _are_genes(table.as_written(0)) and not _are_genes(table.names[1:])
+
+
 def clinical_on_its_side(table: Table) -> bool:
     return _has_outcome(table.as_written(0)) and not _has_outcome(table.names, least=1)
 
@@ -81,7 +88,7 @@ def _has_outcome(labels: list[str], least: int = 2) -> bool:
 
 def _has_clinical(labels: list[str]) -> bool:
     few = labels[:100]
-    return sum(map(names.is_clinical, few)) > 0 and not _mostly(re.compile(r".*\d.*"), few[1:])
+    return any(map(names.is_clinical, few)) and not _mostly(re.compile(r".*\d.*"), few[1:])
 
 
 def _are_genes(labels: list[str]) -> bool:

@@ -37,4 +37,8 @@ def cell_text(value: object) -> str:
         return str(value).upper()
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, datetime.timedelta):
+        return number_text(value / datetime.timedelta(days=1))
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
     return str(value).replace("\0", "")

@@ -72,11 +72,12 @@ def summarise(dataset: Dataset, ref: DatasetRef | None = None) -> Summary:
     """Describe a dataset, with the outcome that `ref` chooses or else the likeliest."""
     ref, columns = ref or DatasetRef(), Columns(dataset)
     untransformed = scale.looks_untransformed(dataset.values)
+    advice = [scale.LOG2_ADVICE] if untransformed and not ref.log2 else []
     return Summary(
         patients=len(dataset.patients),
         features=len(dataset.features),
         columns=dataset.columns,
-        warnings=dataset.warnings + [scale.LOG2_ADVICE] * (untransformed and not ref.log2),
+        warnings=dataset.warnings + advice,
         column_details=[_describe(columns, name) for name in dataset.clinical],
         feature_names=dataset.features[:20],
         genotypes=dataset.genotypes,
