@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 COMMAND = Path(sys.executable).with_name("survalid")
-PEER = Path(__file__).with_name("doors.R")
 DESIGN = {"baseline": {"median": "4 years"}, "accrual": "2 years", "follow_up": "3 years"}
 PLAN = {"kind": "sample_size", "unnamed": {"genes": 3, "hazard_ratio": 1.8}, **DESIGN}
 PLAN |= {"sizes": [150], "studies": 200, "pilot_uncertainty": None}
