@@ -1,15 +1,19 @@
 """Reading files: against pandas, in memory, and as the size grows."""
 
+import gzip
+import hashlib
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from python_calamine import load_workbook
 
 from benchmarks.pages import table
-from benchmarks.timing import against, seconds
+from benchmarks.timing import against, once, seconds, show
 from survalid.datasets.cohort import select
 from survalid.datasets.files import read_files
 from survalid.datasets.ref import DatasetRef
@@ -50,11 +54,48 @@ def until_ready(ref):
     return seconds(lambda: select(read_files(ref, Limits()), ref).values)
 
 
-def beside_pandas(folder, label, **how):
-    ref = write_study(folder, 20_000, 500, **how)
-    ours = until_ready(ref)
-    theirs = seconds(lambda: pd.read_csv(ref.features, sep="\t", float_precision="round_trip"))
-    return [label, f"{ours:.2f} s", f"{theirs:.2f} s", against(theirs / ours, 0.67)]
+def text(folder, label, shape=(20_000, 500), *, packed=False, single=False, **how):
+    ref = write_study(folder, *shape, in_rows=not single, **how)
+    path = Path(ref.features)
+    if single:
+        outcomes = Path(ref.clinical).read_text().replace(",", "\t").splitlines()
+        values = (line.partition("\t")[2] for line in path.read_text().splitlines(True))
+        path.write_text("".join(map("\t".join, zip(outcomes, values, strict=True))))
+        ref.clinical = None
+    if packed:
+        ref.features = f"{path}.gz"
+        Path(ref.features).write_bytes(gzip.compress(path.read_bytes(), 1))
+    read = partial(pd.read_csv, ref.features, sep="\t")
+    return compared(label, ref, partial(read, float_precision="round_trip"), read)
+
+
+def workbook(folder):
+    ref = write_study(folder, 5000, 200)
+    path = folder / "matrix.xlsx"
+    pd.read_csv(ref.features, sep="\t").to_excel(path, index=False, engine="xlsxwriter")
+    ref.features = str(path)
+    row = compared("xlsx, 5,000 × 200", ref, partial(pd.read_excel, path, engine="calamine"))
+    floor = seconds(lambda: load_workbook(path).get_sheet_by_index(0, load_merged_cells=False))
+    return [*row, ""], floor
+
+
+def compared(label, ref, *peers):
+    ours, theirs = until_ready(ref), [seconds(peer, 1) for peer in peers]
+    return [label, show(ours), *(f"{show(peer)}: {against(peer / ours, 2)}" for peer in theirs)]
+
+
+def floors(folder):
+    """(what remains if numbers take no time to parse, the time to unpack the file)"""
+    ref = write_study(folder, 20_000, 500)
+    values = read_files(ref, Limits()).values
+
+    def work():
+        with Path(ref.features).open() as file:
+            sum(line.count("\t") for line in file)
+        hashlib.sha256(values.copy())
+
+    packed = gzip.compress(Path(ref.features).read_bytes(), 1)
+    return seconds(work), once(lambda: gzip.decompress(packed))
 
 
 def growth(folder, in_rows):
@@ -81,20 +122,33 @@ def genotypes(folder):
 def section():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        sheet, calamine = workbook(folder)
         rows = [
-            beside_pandas(folder, "5 digits"),
-            beside_pandas(folder, "17 digits, 1% missing", form="%.17g", missing=0.01),
+            text(folder, "TSV, 5 digits"),
+            text(folder, "The same, gzipped", packed=True),
+            text(folder, "TSV, 17 digits, 1% missing", form="%.17g", missing=0.01),
+            text(folder, "One wide table with the outcome", single=True),
+            text(folder, "TSV, 5,000 × 100", (5000, 100)),
+            sheet,
         ]
+        floor, unpacking = floors(folder)
         growths = [growth(folder, in_rows) for in_rows in (True, False)]
         time, peak = genotypes(folder)
     return f"""
 ## Reading files
 
-A TSV of 20,000 genes by 500 patients. Survalid's time runs until the data are ready for analysis:
-parsed, checked, matched to a clinical table, checksummed, and the outcome read. The peer is a bare
-`pandas.read_csv` with `float_precision="round_trip"`; the target is at most 1.5 times its time.
+20,000 genes by 500 patients, unless stated. Survalid's time runs until the data are ready for
+analysis: parsed, checked, matched to a clinical table, checksummed, and the outcome read. The peer
+is a bare `pandas.read_csv`, or `read_excel` with calamine. With `float_precision="round_trip"` it
+reads every number exactly, as Survalid does. Its default is exact for short numbers only.
 
-{table(["Values", "Survalid", "pandas", "Speed against pandas"], rows)}
+{table(["File", "Survalid", "pandas, exact", "pandas, default"], rows)}
+
+Floors bound the gain. Going through the first file's lines, storing its values and checksumming
+them takes {show(floor)} with no parsing at all. Both sides wait {show(unpacking)} for gzip, and
+{show(calamine)} for calamine to open the sheet. Survalid also measures the sheet first, so that a
+stray far cell cannot exhaust the memory. Text under 8 MB is parsed without a kernel, since loading
+numba would cost an upload more than it saved.
 
 Time as the size grows tenfold, from 5,000 genes by 100 patients:
 

@@ -59,8 +59,8 @@ def section():
 
 Each command is a new process, timed from start to exit. Both Survalid and maxstat use 10,000
 permutations. Survalid also gives four hazard ratios with 500 bootstrap searches, and follows this
-marker's p further into the tail. No command can be quicker than the floor, which loads no kernel and
-reads no file. The three first runs share one empty cache, in the order shown.
+marker's p further into the tail. No command can be quicker than the floor, which loads no kernel
+and reads no file. The three first runs share one empty cache, in the order shown.
 
 {table(["Command", "Time", "Target"], rows)}
 """

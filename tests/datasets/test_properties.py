@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 
 from survalid.datasets import text
 from survalid.datasets.dataset import Dataset
+from survalid.datasets.digits import read_decimals
 from survalid.datasets.spelling import number_texts
 from survalid.datasets.summary import summarise
 from survalid.errors import InputError
@@ -116,6 +118,20 @@ def test_a_large_file_s_quick_reading_gives_what_python_s_float_does(
         lines[501][3:4] = damage
         with pytest.raises(InputError, match=cause):
             read(saved())
+
+
+def test_long_decimals_are_rounded_correctly():
+    rng = np.random.default_rng(1)
+    wholes = [*rng.integers(2**52, 10**18, 50_000), *rng.integers(2**52, 10**17, 50_000)]
+    cells = [f"{w:018}"[:at] + "." + f"{w:018}"[at:] for w in wholes for at in [rng.integers(19)]]
+    # Either side of halfway between two floats, and of a power of two.
+    halves = (Decimal(x) + Decimal(np.spacing(x)) / 2 for x in rng.uniform(1, 10, 10_000))
+    cells += [f"{half + Decimal(off) / 10**17:.17f}" for half in halves for off in (-1, 0, 1)]
+    cells += [f"{2 + Decimal(off) / 10**17:.17f}" for off in range(-200, 200)]
+    numbers, others = read_decimals(",".join(cells), len(cells), ",", ".")
+    assert len(others) < len(cells) / 4
+    numbers[np.isnan(numbers)] = list(map(float, others))
+    assert numbers.tolist() == list(map(float, cells))
 
 
 def intact_files():

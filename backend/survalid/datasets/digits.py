@@ -1,4 +1,4 @@
-"""Reading short decimals straight from bytes, so that a large matrix needs no string a cell."""
+"""Reading plain decimals straight from bytes, so that a large matrix needs no string a cell."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from survalid.arrays import Floats
 from survalid.jit import kernel
 
-# Up to here digits and powers of ten are exact in float64, so their quotient is correctly rounded.
-_MOST_DIGITS = 15
-_POWERS = np.array([float(10**power) for power in range(_MOST_DIGITS + 1)])
+_MOST_DIGITS = 18  # that fit in an int64
+_FIVES = 5 ** np.arange(_MOST_DIGITS + 1, dtype=np.int64)
+_TENS = (10 ** np.arange(_MOST_DIGITS + 1, dtype=np.int64)).astype(np.float64)
 _ZERO, _NINE, _MINUS = b"09-"
 _ONE = np.uint64(1)
 
@@ -41,10 +41,11 @@ def _parse(
             at += _ONE
             while _ZERO <= content[at] <= _NINE:
                 whole, decimals, at = 10 * whole + content[at] - _ZERO, decimals + 1, at + _ONE
-        if content[at] == delimiter and 0 < digits + decimals <= _MOST_DIGITS:
-            numbers[cell] = (-1.0 if negative else 1.0) * whole / _POWERS[decimals]
-        else:
-            numbers[cell], at = np.nan, start
+        plain = content[at] == delimiter and 0 < digits + decimals <= _MOST_DIGITS
+        number = _nearest(whole, decimals) if plain else np.nan
+        numbers[cell] = (-1.0 if negative else 1.0) * number
+        if np.isnan(number):
+            at = start
             while content[at] != delimiter:
                 others[size] = content[at]
                 at, size = at + _ONE, size + _ONE
@@ -52,3 +53,20 @@ def _parse(
             size += _ONE
         at += _ONE
     return int(size)
+
+
+@kernel
+def _nearest(whole: int, decimals: int) -> float:
+    """whole / 10**decimals, correctly rounded; NaN in the rare cases that need more care."""
+    number: float = whole / _TENS[decimals]
+    if whole <= 2**53:  # both are exact, so one division rounds correctly
+        return number
+    # number = mantissa * 2**-(shift + decimals), which is within two units of the last place. The
+    # remainder of the division is that small too, so arithmetic modulo 2**64 gets it exactly.
+    bits, five = np.float64(number).view(np.int64), _FIVES[decimals]
+    mantissa, shift = (bits & (2**52 - 1)) + 2**52, 1075 - (bits >> 52) - decimals
+    if shift < 0 or not 2**52 + 2 < mantissa < 2**53 - 2:
+        return np.nan
+    remainder = (np.uint64(whole) << np.uint64(shift)) - np.uint64(mantissa) * np.uint64(five)
+    steps = (2 * np.int64(remainder) + five) // (2 * five)
+    return float(np.int64(bits + steps).view(np.float64))

@@ -17,7 +17,7 @@ import chardet
 import numpy as np
 
 from survalid.datasets.cells import MISSING, to_numbers
-from survalid.datasets.rows import Line, unsplit
+from survalid.datasets.rows import unsplit
 from survalid.datasets.table import Row, Source
 
 _DELIMITERS = "\t;,| "
@@ -26,9 +26,8 @@ _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 _GZIP = b"\x1f\x8b"
 _HEAD_BYTES = 2**24
 _LONGEST_LINE = 2**26
-# From this size on, reading lines whole repays the loading of its kernel.
-_LARGE_FILE = 2**23
-_MANY_CELLS, _SHORT_CELL = 30, 15
+# From this many bytes, and cells to a line, leaving lines unsplit repays the loading of a kernel.
+_LARGE_FILE, _MANY_CELLS = 2**23, 30
 _LINE_COST = 20  # values' worth of memory and time
 
 
@@ -51,15 +50,15 @@ def read_lines(source: Source, path: Path) -> Generator[str, None, None]:
     """The file's lines, decoded, each ending in a line feed whatever it ended in."""
     most_lines = max(2**21, source.limits.max_values // _LINE_COST)
     with _opened(source, path) as file:
-        head = file.read(_HEAD_BYTES)
+        buffered = io.BufferedReader(cast("io.RawIOBase", file), _HEAD_BYTES)
+        head = buffered.peek()
         _check_unpacked(source, file)
         if head[257:262] == b"ustar":
             raise source.error("this is a tar archive. Unpack it, and give the files inside.")
         encoding = source.options.encoding or _encoding(source, head)
         known_lines = head.count(b"\n")
-        file.seek(0)
         try:
-            text = io.TextIOWrapper(file, encoding=encoding)
+            text = io.TextIOWrapper(buffered, encoding=encoding)
             for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
                 _check_unpacked(source, file)
                 if max(number, known_lines) > most_lines:
@@ -115,7 +114,7 @@ def split_lines(source: Source, lines: Iterable[str], delimiter: str, size: int)
     rest, read = iter(lines), 0
     for line in rest:
         number = read = read + 1
-        if size > _LARGE_FILE and (row := unsplit(line, delimiter)) and _worth_it(row):
+        if size > _LARGE_FILE and (row := unsplit(line, delimiter)) and len(row) > _MANY_CELLS:
             yield number, row
             continue
         if '"' not in line:
@@ -135,11 +134,6 @@ def split_lines(source: Source, lines: Iterable[str], delimiter: str, size: int)
         ):
             raise source.error(f"a quotation mark on line {number} is not closed on that line.")
         yield number, cells
-
-
-def _worth_it(row: Line) -> bool:
-    """Whether the cells are many, and short enough to be read without splitting them."""
-    return len(row) >= _MANY_CELLS and len(row.text) < _SHORT_CELL * len(row)
 
 
 def _split(line: str, delimiter: str) -> list[str]:
