@@ -46,8 +46,8 @@ def create_app(
         owner_token=owner_token,
         datasets=DatasetCache(db, settings),
         watcher=Watcher(db),
-        readers=Helpers(2, [uploads.__name__]),
-        painters=Helpers(2, [rendering.__name__, "matplotlib.figure", *KINDS.values()]),
+        readers=Helpers(2),
+        painters=Helpers(2),
         slow_lane=CapacityLimiter(8),
     )
     app = FastAPIOffline(
@@ -82,8 +82,8 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     watching = asyncio.create_task(ctx.watcher.run())
     stop_sweeping = every(2, ctx.datasets.sweep)
     if ctx.settings.warm_up:
-        ctx.readers.start()
-        ctx.painters.start()
+        ctx.readers.preload(uploads.__name__)
+        ctx.painters.preload(rendering.__name__, *KINDS.values(), "matplotlib.figure")
     yield
     stop_sweeping()
     watching.cancel()

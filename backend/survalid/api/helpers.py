@@ -1,14 +1,14 @@
 """Processes for work that would hold the interpreter's lock, and so stall every request."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from functools import partial
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
@@ -22,43 +22,55 @@ class HelperDied(Exception):
 
 
 class Helpers:
-    """A few processes, started when first needed and replaced if one dies.
+    """A few processes, each started when first needed and replaced if it dies.
 
-    Each imports `needs` before it takes any work, so none is held up that another could do.
+    Work goes to the one that was used last, as that is likely to hold the result in question.
     """
 
-    def __init__(self, size: int, needs: Sequence[str]) -> None:
-        spawn = multiprocessing.get_context("spawn")
-        self._new_pool = partial(ProcessPoolExecutor, size, spawn, _initialise, (needs,))
-        self._pool = self._new_pool()
+    def __init__(self, size: int) -> None:
+        self._idle: asyncio.LifoQueue[ProcessPoolExecutor] = asyncio.LifoQueue()
+        for _ in range(size):
+            self._idle.put_nowait(_helper())
 
-    def start(self) -> None:
-        """Start a process now, so that the first request does not wait for its imports."""
-        self._pool.submit(os.getpid)
+    def preload(self, *names: str) -> None:
+        """Start a process on these imports now, so that the first request need not wait."""
+        helper = self._idle.get_nowait()
+        for name in names:
+            helper.submit(_load, name)
+        self._idle.put_nowait(helper)
 
     async def run(self, function: Callable[..., T], *args: Any) -> T:
-        # A death breaks the whole pool, so the work gets a second try in case another's caused it.
-        for _ in range(2):
-            pool = self._pool
-            try:
-                return await asyncio.wrap_future(pool.submit(function, *args))
-            except BrokenProcessPool:
-                if self._pool is pool:
-                    self._pool = self._new_pool()
-        raise HelperDied
+        helper = await self._idle.get()
+        try:
+            for _ in range(2):  # It may have died before this work came.
+                try:
+                    return await asyncio.wrap_future(helper.submit(function, *args))
+                except BrokenProcessPool:
+                    helper = _helper()
+            raise HelperDied
+        finally:
+            self._idle.put_nowait(helper)
 
     def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        while not self._idle.empty():
+            self._idle.get_nowait().shutdown(cancel_futures=True)
 
 
-def _initialise(needs: Sequence[str]) -> None:
+def _helper() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _initialise)
+
+
+def _load(name: str) -> None:
+    resolve_name(name)
+
+
+def _initialise() -> None:
     def follow_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle.
+    gc.set_threshold(200_000)  # A scan's result is a million objects, and none is garbage.
     start_logging("ERROR")
     threading.Thread(target=follow_parent, daemon=True).start()
-    for name in needs:
-        resolve_name(name)
