@@ -10,6 +10,10 @@ RUN python -m venv /opt/survalid \
     && /opt/survalid/bin/pip install --no-cache-dir --constraint constraints.txt .
 
 FROM python:3.11-slim-bookworm
+# For names in Chinese, Japanese or Korean in figures.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends fonts-wqy-microhei \
+    && rm -r /var/lib/apt/lists/*
 COPY --from=build /opt/survalid /opt/survalid
 RUN useradd --uid 10001 --home-dir /data survalid \
     && install --directory --owner survalid --mode 700 /data
