@@ -19,7 +19,7 @@ from tests.service.cluster import Cluster
 from tests.services import Postgres, Redis, laptop, run_job, upload
 
 PLAN = BEER | {"kind": "sample_size", "seed": 1, "sizes": [172], "pilot_uncertainty": None}
-JOB_SECONDS = 20
+JOB_SECONDS = 10
 
 
 def under(value, target, unit):
@@ -54,7 +54,7 @@ def section():
         def timed(client):
             dataset = {"id": upload(client, {"features": folder / "pilot.tsv"})}
             # Long enough for every worker to have started and loaded its kernels.
-            run_job(client, PLAN | {"dataset": dataset, "studies": 3000})
+            run_job(client, PLAN | {"dataset": dataset, "studies": 1500})
             seconds, _, result = run_job(client, PLAN | {"dataset": dataset, "studies": studies})
             assert json.loads(result)["curve"] == curve
             return seconds
