@@ -62,6 +62,12 @@ def test_columns_that_a_job_uses_are_no_features(read, base):
     assert cohort.values.tolist() == [base.marker.tolist()]
 
 
+def test_a_gene_is_not_taken_for_the_clinical_column_of_its_name(read):
+    data = read(genes("ESR1"), "id,time,status,age,ESR1\nP1,5,1,60,1\nP2,6,0,70,0\n")
+    cohort = select(data, DatasetRef(), markers=["ESR1", "age"])
+    assert cohort.values.tolist() == [[0.5, 9], [60, 70]]
+
+
 def test_filters_match_whole_values(read, base):
     data = read(base.assign(stage=np.resize(["4", "4S", "1", "4s", "NA"], 40), er=[1, 0] * 20))
 

@@ -54,10 +54,10 @@ class Scoring(Analysis[ScoringSpec, ScoringResult]):
         measured = np.flatnonzero(seen.any(axis=1))
         present = [present[j] for j in measured]
         self._find_missing(terms, present)
-        self.scored: Bools = seen.any(axis=0) | (not terms)
+        self.scored: Bools = (seen.sum(axis=0) > 0) | (not terms)
         self.patients = list(compress(cohort.patients, self.scored.tolist()))
         values = values[measured].compress(self.scored, axis=1)
-        self._name_gaps(np.isnan(values).any(axis=0))
+        self._name_gaps(np.isnan(values).sum(axis=0) > 0)
         self.score = self._gene_scores(present, values) + self._covariate_scores()[self.scored]
         self.high = self.score > (file.cut if file else np.median(self.score))
         followed = self.scored if cohort.has_outcome else slice(None)

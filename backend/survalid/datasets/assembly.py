@@ -2,70 +2,35 @@
 
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from survalid.datasets import barcodes, names
 from survalid.datasets.columns import as_floats
-from survalid.datasets.dataset import MISSING_CALL, Dataset, Matching, by_reason
+from survalid.datasets.dataset import MISSING_CALL, Dataset
+from survalid.datasets.joining import match_records
 from survalid.datasets.layout import lay_out_clinical, lay_out_features
-from survalid.datasets.matching import Pairing, pair
 from survalid.datasets.orientation import features_in_rows
-from survalid.datasets.records import Records
 from survalid.datasets.ref import Reading
 from survalid.datasets.table import Numbers, Table, as_index
-from survalid.datasets.wording import counted, listed, quoted
 
 _BLOCK_VALUES = 2**17
 
 
 def assemble(table: Table, clinical: Table | None = None, samples: Table | None = None) -> Dataset:
-    source, options = table.source, table.source.options
+    """The dataset in a table of features, with any clinical table and any that links the two."""
+    options = table.source.options
     linked = [other for other in (samples, clinical) if other is not None]
     others = [
         lay_out_clinical(other, options.clinical_id_column if other is clinical else None)
         for other in linked
     ]
     table, records, features = lay_out_features(table, features_in_rows(table, others))
-    identifiers = records.identifiers()
-    _refuse_repeats(records, identifiers)
-    warnings = [warning for part in (table, *linked) for warning in part.warnings]
-
-    # A matrix alone keeps every sample, as there is no outcome yet to count a patient twice in.
-    alone = not others and not any(map(names.is_outcome, records.columns))
-    reasons = {} if alone else barcodes.surplus(identifiers, options.sample_types)
-    rows = [i for i in range(len(records)) if i not in reasons]
-    if not rows:
-        raise source.error(
-            "no sample is a primary tumour. Set sample_types to the codes to use, such as 06.",
-            "sample_types",
-        )
-    records = records.take(rows)
-    matching = Matching(samples=len(identifiers), matched=0)
-    unused: list[tuple[str, str]] = []
-    shared = None
-    for other in others:
-        pairing = pair(records, other)
-        reason = f"no row in {other.source.name}"
-        reasons |= {row: reason for i, row in enumerate(rows) if i not in pairing.rows}
-        rows = [rows[i] for i in pairing.rows]
-        records = _joined(records, other, pairing, warnings)
-        matching.clinical_rows, matching.matched_on = len(other), [pairing.left, pairing.right]
-        used = {other.columns[pairing.right][i] for i in pairing.rows.values()}
-        absent = [c for c in other.columns[pairing.right] if c not in used]
-        unused = [
-            (cell or "(blank)", f"in {other.source.name}, but with no sample to use")
-            for cell in absent
-        ]
-        shared = pairing.left if len(used) < len(rows) else shared
-    matching.matched = len(rows)
-    matching.dropped = by_reason([*((identifiers[i], r) for i, r in reasons.items()), *unused])
-    warnings += map(str, matching.dropped)
+    matched = match_records(records, others)
+    rows, records = matched.rows, matched.records
+    warnings = [warning for part in (table, *linked, matched) for warning in part.warnings]
 
     values = _gather(table, features, rows)
     if values.dtype == np.int8 and options.genotypes is None and not table.leading:
@@ -73,7 +38,7 @@ def assemble(table: Table, clinical: Table | None = None, samples: Table | None 
             "Every value is 0, 1 or 2, so the features are read as genotypes. Set genotypes to "
             "false if they are not."
         )
-    patients, feature_names = [identifiers[i] for i in rows], [table.names[i] for i in features]
+    patients, feature_names = matched.patients, [table.names[i] for i in features]
     checksum = hashlib.sha256(json.dumps([patients, feature_names, records.columns]).encode())
     checksum.update(values.reshape(-1).data)
     return Dataset(
@@ -83,51 +48,14 @@ def assemble(table: Table, clinical: Table | None = None, samples: Table | None 
         clinical=records.columns,
         checksum=checksum.hexdigest(),
         warnings=warnings,
-        matching=matching,
+        matching=matched.report,
         reading=Reading(**options.model_dump(include=set(Reading.model_fields))),
         lines=records.lines,
         id_columns=records.ids,
         categorical=[name for part in (table, *linked) for name in part.categorical],
         unmeasured=_unmeasured(values),
-        patient_column=shared or next(filter(names.is_patient_id, records.columns), None),
+        patient_column=matched.patient_column,
     )
-
-
-def _refuse_repeats(records: Records, identifiers: list[str]) -> None:
-    if len(set(identifiers)) == len(identifiers):
-        return
-    repeated = [name for name, count in Counter(identifiers).items() if count > 1]
-    lines = [n for n, i in zip(records.lines, identifiers, strict=True) if i == repeated[0]]
-    where = f" (first on lines {lines[0]} and {lines[1]})" if lines[0] else ""
-    raise records.source.error(
-        f"these patients or samples occur more than once{where}: {listed(repeated)}. Keep one "
-        "of each, or set id_column if another column identifies them.",
-        "id_column",
-    )
-
-
-def _joined(left: Records, right: Records, pairing: Pairing, warnings: list[str]) -> Records:
-    """The matched rows with the columns of both tables."""
-    ours, theirs = left.take(list(pairing.rows)), right.take(list(pairing.rows.values()))
-    if pairing.respelled:
-        warnings.append(
-            f"{counted(pairing.respelled, 'identifier')} matched those of {right.source.name} "
-            "only apart from letter case, punctuation or leading zeros."
-        )
-    columns = dict(ours.columns)
-    for name, cells in theirs.columns.items():
-        if name in ours.ids and name in theirs.ids:
-            continue
-        if columns.get(name, cells) != cells:
-            renamed = f"{name} ({left.source.role})"
-            columns[renamed] = columns[name]
-            warnings.append(
-                f"Both files have a column {quoted(name)}, and they differ. That of "
-                f"{left.source.name} is now called {quoted(renamed)}."
-            )
-        columns[name] = cells
-    ids = list(dict.fromkeys([*ours.ids, *theirs.ids]))
-    return replace(ours, ids=ids, columns=columns, lines=theirs.lines)
 
 
 def _gather(table: Table, features: list[int], rows: list[int]) -> NDArray[Any]:

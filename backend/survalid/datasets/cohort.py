@@ -223,10 +223,17 @@ def _with_markers(cohort: Cohort, markers: Sequence[str]) -> Cohort:
     if all(name in table.feature_rows for name in names):
         positions = np.array([table.feature_rows[name] for name in names], dtype=np.int64)
         return replace(cohort, features=names, _matrix_rows=positions)
+
+    def values(name: str) -> Floats:
+        # A gene comes before a clinical column of the same name, such as its staining.
+        if name in table.feature_rows:
+            return as_floats(table.dataset.values[table.feature_rows[name], rows])
+        return table.numbers(name, rows, "markers")
+
     return replace(
         cohort,
         features=names,
-        _matrix=np.array([table.numbers(name, rows, "markers") for name in names]),
+        _matrix=np.array([values(name) for name in names]),
         _matrix_rows=np.arange(len(names)),
         _matrix_columns=np.arange(len(rows)),
     )
