@@ -87,6 +87,26 @@ def test_a_marker_of_a_scan_is_judged_by_its_false_discovery_rate():
     assert "p = 0.010, q = 0.30" in shown.headline
 
 
+def test_a_marker_of_a_scan_does_not_take_the_warnings_about_others_for_its_own():
+    scan = result("scan").model_copy(update={"warnings": ["X is odd."]})
+    shown = marker_view(scan, scan.markers[0], result("marker").details[0])
+    assert shown.warnings == ["From the whole job: X is odd."]
+
+
+def test_a_chi_square_p_is_not_called_a_permutation_p():
+    done = result("fixed cut")
+    large = [done.markers[0].model_copy(update={"permutations": 0, "p": 1e-6})]
+    methods = view_of(done.model_copy(update={"markers": large})).methods
+    assert "chi-square distribution" in methods
+    assert not re.search("ermutation|splitting", methods)
+    assert "199 permutations" in view("fixed cut").methods
+
+
+def test_the_test_is_called_by_its_name():
+    assert view("signature").facts[0].note == "39 permutations"
+    assert view("hold-out").facts[0].note == "score test"  # Its scores are not cut into groups.
+
+
 def test_a_plan_states_its_size_its_events_and_the_pilot_range():
     plan = result("search")
     ranged = plan.model_copy(update={"pilot_range": Range(low=30, high=None)})
@@ -116,6 +136,7 @@ def test_the_methods_follow_the_settings():
     assert "permutation" not in view("hold-out").methods
     assert "199 permutations" in view("marker").methods
     assert "maximise" not in view("fixed cut").methods
+    assert "kept its width" not in view("three groups").methods
     assert "were shrunk" in view("pilot").methods
 
 

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from survalid.reports import words
@@ -21,13 +23,11 @@ def test_a_p_value_is_never_zero_and_keeps_its_side_of_alpha(p, text):
     assert words.p_phrase(p) == text
 
 
-def test_a_cut_is_never_rounded():
-    assert [words.exact(x) for x in (12.93, 9.0, 0.1506316, -1e-7)] == [
-        "12.93",
-        "9",
-        "0.1506316",
-        "-1e-07",
-    ]
+def test_a_cut_is_as_in_the_data_or_else_rounded_up_past_its_own_patient():
+    written = ["12.93", "9", "0.15063161", "-1e-07", "123456789"]
+    assert [words.cut_value(float(text)) for text in written] == written
+    assert words.cut_value(math.log2(10)) == "3.321929"  # 3.32192809…
+    assert words.cut_value(-math.log2(7)) == "-2.807354"  # -2.80735492…
 
 
 def test_ratios_keep_their_digits_at_any_size():

@@ -45,9 +45,11 @@ def notes(result: Judged) -> list[str]:
         )
     if at := result.horizon:
         new, old = at.validation, at.training
+        everyone = at.events + at.event_free + at.censored == result.patients
+        who = "patient" if everyone else "tested patient"
         found.append(
             sentences(
-                f"By {when(result, at)}, {count(at.events, 'patient')} had had an event, "
+                f"By {when(result, at)}, {count(at.events, who)} had had an event, "
                 f"{at.event_free:,} had not, and {at.censored:,} had been censored.",
                 new
                 and new.accuracy is not None
@@ -60,6 +62,9 @@ def notes(result: Judged) -> list[str]:
                 at.brier is not None
                 and f"The Brier score is {at.brier:.3f}, against {at.brier_reference:.3f} with no "
                 "signature; lower is better.",
+                at.brier is not None
+                and at.brier > at.brier_reference
+                and "So the predicted probabilities should not be taken at face value.",
             )
         )
     return found
@@ -87,11 +92,14 @@ def horizon_tables(result: Judged) -> list[Table]:
     if (at := result.horizon) is None:
         return []
     time = when(result, at)
-    lines: list[tuple[str, float | None, float | None]] = [
-        (label, *(rates and getattr(rates, name) for rates in (at.validation, at.training)))  # type: ignore[misc]
-        for label, name in (("Accuracy", "accuracy"), ("TPF", "tpf"), ("FPF", "fpf"))
-    ]
-    lines += [
+
+    def rates(label: str, name: str) -> tuple[str, float | None, float | None]:
+        return label, getattr(at.validation, name, None), getattr(at.training, name, None)
+
+    lines = [
+        rates("Accuracy", "accuracy"),
+        rates("TPF", "tpf"),
+        rates("FPF", "fpf"),
         ("AUC", at.auc.estimate, None),
         ("Brier score", at.brier, None),
         ("Brier score with no signature", at.brier_reference, None),

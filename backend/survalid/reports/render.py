@@ -71,6 +71,6 @@ def _write_png(made: "Drawing", content: io.BytesIO) -> None:
     from PIL import Image
 
     made.set_dpi(DPI)
-    pixels, size = FigureCanvasAgg(made).print_to_buffer()
+    pixels, size = FigureCanvasAgg(made).print_to_buffer()  # type: ignore[no-untyped-call]
     opaque = Image.frombytes("RGB", size, pixels, "raw", "RGBX")
     opaque.save(content, "png", dpi=(DPI, DPI), compress_level=2)

@@ -32,6 +32,7 @@ def view_of(result: Result, *, partial: bool = False, files: Uploads | None = No
             figures=view.figures[:1],
             tables=view.tables[:1],
         )
+    view.warnings = list(dict.fromkeys([*result.warnings, *view.warnings]))
     return _signed(view, result, files or {})
 
 
@@ -41,11 +42,13 @@ def marker_view(
     """What to show of one row of a cut-point job, given its `Cutpoint.detail`."""
     from survalid.reports.cutpoint.view import row_view
 
-    return _signed(row_view(result, row, detail), result, files or {})
+    view = row_view(result, row, detail)
+    # The job's warnings may be about other markers.
+    view.warnings = [*view.warnings, *(f"From the whole job: {text}" for text in result.warnings)]
+    return _signed(view, result, files or {})
 
 
 def _signed(view: View, result: Result, files: Uploads) -> View:
-    view.warnings = list(dict.fromkeys([*result.warnings, *view.warnings]))
     view.references = references(view.methods)
     spec = _stated(result.spec)
     refs = [*spec.get("datasets", {}).values(), *([spec["dataset"]] if "dataset" in spec else [])]

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from decimal import ROUND_CEILING, Context, Decimal
 
 from survalid.schema import Interval
 
@@ -33,9 +34,15 @@ def figures(value: float, digits: int = 3) -> str:
     return f"{value:,.{max(digits - 1 - int(exponent), 0)}f}"
 
 
-def exact(value: float) -> str:
-    """A data value such as a cut, which rounding could move to the other side of a patient."""
-    return repr(float(value)).removesuffix(".0")
+def cut_value(value: float) -> str:
+    """A cut as the data give it, unless it has a logarithm's 16 digits.
+
+    Then it is rounded up, which keeps the patient whose value it is in the low group.
+    """
+    digits = Decimal(repr(float(value)))
+    if len(digits.normalize().as_tuple().digits) > 10:
+        digits = Context(prec=7, rounding=ROUND_CEILING).plus(digits)
+    return repr(float(digits)).removesuffix(".0")
 
 
 def ratio(value: float) -> str:

@@ -3,7 +3,7 @@
 from survalid.analyses.cutpoint.split_half import Overshoot, SplitHalfResult
 from survalid.reports.parts import Column, field, table
 from survalid.reports.view import View
-from survalid.reports.words import count, decimal, exact, p_value, ratio, series, whole
+from survalid.reports.words import count, cut_value, decimal, p_value, ratio, series, whole
 
 
 def halves(result: SplitHalfResult) -> View:
@@ -25,7 +25,7 @@ def halves(result: SplitHalfResult) -> View:
     ]
     markers = [
         field("Marker", "training.marker"),
-        field("Cut", "training.cut", exact),
+        field("Cut", "training.cut", cut_value),
         field("q", "training.q", p_value),
         field("Naive HR (biased)", "training.hr.naive", ratio, interval=True),
         field("Adjusted HR", "training.hr.adjusted", ratio, interval=True),

@@ -9,8 +9,8 @@ from survalid.reports.view import Fact, Figure, View
 from survalid.reports.words import (
     ALPHA,
     count,
+    cut_value,
     estimate,
-    exact,
     figures,
     p_phrase,
     p_value,
@@ -42,26 +42,26 @@ def marker(result: CutpointResult, row: MarkerRow, detail: MarkerDetail) -> View
     if not fixed:
         evidence += " after allowing for the search"
     upper = row.cut if row.upper_cut is None else row.upper_cut
-    others = "the rest" if row.upper_cut is None else f"those at or below {exact(row.cut)}"
+    others = "the rest" if row.upper_cut is None else f"those at or below {cut_value(row.cut)}"
     where = " at the fixed cut" if fixed else ""
     if significant:
         headline = (
             f"{subject(row)} is prognostic{beyond(spec)}{where} ({evidence}). Patients above "
-            f"{exact(upper)} have {ratio(hr.estimate)} times the hazard of {others} "
+            f"{cut_value(upper)} have {ratio(hr.estimate)} times the hazard of {others} "
             f"(95% CI {span(hr)})."
         )
     else:
         headline = (
             f"There is no good evidence that {subject(row)} is prognostic{beyond(spec)}{where} "
             f"({evidence}). The {'' if fixed else 'adjusted '}hazard ratio for patients above "
-            f"{exact(upper)} against {others} is {estimate(hr)}."
+            f"{cut_value(upper)} against {others} is {estimate(hr)}."
         )
     return View(
         title=TITLE,
         verdict="positive" if significant else "negative",
         headline=headline,
         facts=_facts(spec, row),
-        notes=_notes(spec, row, detail, tried),
+        notes=_notes(result, row, detail, tried),
         warnings=detail.warnings,
         figures=[*marker_figures(spec, row, detail), *([] if fixed else [_estimates_figure(row)])],
         tables=[estimates_table(row, fixed=fixed), markers_table([row], fixed=fixed)],
@@ -85,7 +85,7 @@ def _facts(spec: CutpointSpec, row: MarkerRow) -> list[Fact]:
         ),
         Fact(
             label="Cut" if row.upper_cut is None else "Cuts",
-            value=" and ".join(map(exact, _cuts(row))),
+            value=" and ".join(map(cut_value, _cuts(row))),
             note=", ".join(f"{n:,} {group}" for n, group in sizes if n is not None),
         ),
         patients_fact(row.patients, row.events, spec.dataset),
@@ -101,8 +101,11 @@ def _cuts(row: MarkerRow) -> list[float]:
     return [row.cut] if row.upper_cut is None else [row.cut, row.upper_cut]
 
 
-def _notes(spec: CutpointSpec, row: MarkerRow, detail: MarkerDetail, tried: int) -> list[str]:
-    notes = []
+def _notes(result: CutpointResult, row: MarkerRow, detail: MarkerDetail, tried: int) -> list[str]:
+    spec, notes = result.spec, []
+    ref = spec.dataset or (spec.datasets or {}).get(row.cohort or "")
+    if ref and ref.log2:
+        notes.append("Genes were analysed as logarithms (log2), so their cuts are logarithms too.")
     if not spec.fixed_cuts:
         notes.append(
             f"Trying every cut and keeping the best gives a hazard ratio of "
@@ -118,6 +121,8 @@ def _notes(spec: CutpointSpec, row: MarkerRow, detail: MarkerDetail, tried: int)
                 shrunk and f"In new patients, expect a hazard ratio nearer {estimate(shrunk)}.",
             )
         )
+    if row.firth and len(result.markers) > 1:
+        notes.append("The ordinary Cox fit has no finite answer here, so Firth's penalty was used.")
     if row.hr_middle:
         notes.append(
             f"The middle group's ratio against the low is {estimate(row.hr_middle.adjusted)}."
@@ -127,8 +132,8 @@ def _notes(spec: CutpointSpec, row: MarkerRow, detail: MarkerDetail, tried: int)
         upper = detail.upper_cut_interval
         notes.append(
             f"In 95% of resamples of these patients the best cut lay from "
-            f"{span(detail.cut_interval, exact)}"
-            + (f", and the upper cut from {span(upper, exact)}." if upper else ".")
+            f"{span(detail.cut_interval, cut_value)}"
+            + (f", and the upper cut from {span(upper, cut_value)}." if upper else ".")
         )
     if fit := detail.continuous:
         notes.append(
@@ -161,7 +166,7 @@ def marker_figures(
     )
     if row.q != row.p and len(cuts) == 1:
         remark += f", {p_phrase(row.q, name='q')}"
-    low, high = exact(cuts[0]), exact(cuts[-1])
+    low, high = cut_value(cuts[0]), cut_value(cuts[-1])
     ranges = [f"≤ {low}", *[f"to {high}"] * (len(cuts) > 1), f"> {high}"]
     caption = sentences(
         "Kaplan-Meier curves with 95% bands; ticks mark censored patients.",

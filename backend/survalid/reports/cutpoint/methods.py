@@ -4,7 +4,7 @@ from survalid.analyses.cutpoint.result import CutpointResult, MarkerDetail
 from survalid.analyses.cutpoint.spec import CutpointSpec, MinGroup
 from survalid.cutpoints.null import TAIL_HITS
 from survalid.reports.study import preparation, software
-from survalid.reports.words import count, exact, sentences, series, setting
+from survalid.reports.words import count, cut_value, sentences, series, setting
 
 
 def methods(result: CutpointResult, details: list[MarkerDetail]) -> str:
@@ -53,7 +53,7 @@ def smallest_group(rule: MinGroup) -> str:
 
 
 def _fixed(spec: CutpointSpec) -> str:
-    where = " and ".join(map(exact, spec.fixed_cuts))
+    where = " and ".join(map(cut_value, spec.fixed_cuts))
     scale = "the quantile " * (spec.cut_scale == "quantile")
     return (
         f"Patients were divided at {scale}{where}, fixed in advance, with values equal to a cut in "
@@ -81,17 +81,24 @@ def _search(spec: CutpointSpec) -> str:
 
 
 def _test(result: CutpointResult) -> str:
-    spec = result.spec
+    spec, permuted = result.spec, [row for row in result.markers if row.permutations]
+    if not permuted:
+        return (
+            "The cohort was large enough for the p-value to come from the chi-square distribution."
+        )
     return sentences(
         f"The p-value came from {'' if spec.fixed_cuts else 'repeating the whole search in '}"
         f"{spec.permutations:,} permutations"
         + " of the marker's residuals on the covariates" * bool(spec.covariates)
+        + ", or from the chi-square distribution where the cohort was large enough for that"
+        * (len(permuted) < len(result.markers))
         + ".",
-        any(row.permutations < spec.permutations for row in result.markers)
+        any(row.permutations < spec.permutations for row in permuted)
         and "Permutation stopped early for markers that were clearly not significant.",
-        any(row.p < TAIL_HITS / spec.permutations for row in result.markers)
-        and "Smaller p-values than these could resolve were estimated by multilevel splitting, "
-        "down to 1e-9.",
+        # One that is surely past the floor is not estimated.
+        any(row.p < TAIL_HITS / spec.permutations and not row.p_is_bound for row in permuted)
+        and "P-values too small for the permutations to resolve were estimated by multilevel "
+        "splitting, down to 1e-9.",
     )
 
 
@@ -103,13 +110,16 @@ def _estimates(result: CutpointResult) -> str:
         else "the square root of the ratio of the chi-square that matches the permutation p-value "
         "to the observed one"
     )
+    interval = (
+        "kept its width" if spec.groups == 2 else "was widened to the far end of the naive one"
+    )
     return sentences(
         "Hazard ratios came from Cox regression with Efron's handling of ties"
         + ", adjusted for the same covariates" * bool(spec.covariates)
         + ".",
         not spec.fixed_cuts
         and f"To correct for the search, each log hazard ratio was multiplied by {factor}, capped "
-        "at 1, and its interval kept its width; this is a modification of the test-based method "
+        f"at 1, and its interval {interval}; this is a modification of the test-based method "
         "(Ognibene et al., 2023).",
         not spec.fixed_cuts
         and any(row.p < 0.001 for row in result.markers)

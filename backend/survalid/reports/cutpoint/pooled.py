@@ -43,11 +43,8 @@ def pooled(result: CutpointResult, row: PooledRow) -> View:
         notes.append("The p-value and the interval disagree about significance: go by the p-value.")
     if not fixed:
         naive = ratio(row.random_effects.naive.estimate)
-        facts.append(
-            Fact(
-                label="Naive ratio (biased)", value=naive, note="ignores the search", role="biased"
-            )
-        )
+        note = "pools each cohort's best cut, ignoring the search"
+        facts.append(Fact(label="Naive ratio (biased)", value=naive, note=note, role="biased"))
         notes[:0] = [
             "The pooled ratio comes from one cut at the same rank in every cohort, with the lowest "
             f"{percent(row.quantile)} of patients in the low group. It is corrected for the search "

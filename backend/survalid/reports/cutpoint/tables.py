@@ -6,7 +6,7 @@ from typing import Any
 from survalid.analyses.cutpoint.result import HazardRatios, MarkerRow, PooledRow, Skipped
 from survalid.reports.parts import Column, field, table
 from survalid.reports.view import Table
-from survalid.reports.words import exact, figures, p_value, percent, ratio, whole
+from survalid.reports.words import cut_value, figures, p_value, percent, ratio, whole
 from survalid.schema import Interval
 
 _ESTIMATES = {
@@ -59,8 +59,8 @@ def markers_table(rows: Sequence[MarkerRow], *, fixed: bool) -> Table:
         field("Cohort", "cohort"),
         field("Patients", "patients", whole, shown=False),
         field("Events", "events", whole, shown=not several),
-        field("Cut", "cut", exact),
-        field("Upper cut", "upper_cut", exact),
+        field("Cut", "cut", cut_value),
+        field("Upper cut", "upper_cut", cut_value),
         field("Low", "n_low", whole),
         field("Middle", "n_middle", whole),
         field("High", "n_high", whole),

@@ -19,6 +19,7 @@ from survalid.reports.figures.canvas import (
     canvas,
     guide,
     key,
+    key_height,
     name,
     ratio_ticks,
 )
@@ -39,14 +40,15 @@ def volcano(rows: Rows) -> Figure:
     # Room at the sides for names.
     reach = (1.9 if found.any() else 1.15) * max(float(np.abs(x).max()), 0.2)
     top = 1.07 * max(float(y.max()), 2)
-    figure, axes = canvas(3.2, top=0.4)
-    axes.set_xscale("log")
-    axes.set(xlim=np.exp([-reach, reach]), ylim=(0, top))
     groups = [
-        (found & (x < 0), BLUE, "v", "HR < 1"),
-        (found & (x >= 0), RED, "^", "HR > 1"),
+        (found & (x < 0), BLUE, "v", f"q ≤ {ALPHA}, HR < 1"),
+        (found & (x >= 0), RED, "^", f"q ≤ {ALPHA}, HR > 1"),
         (~found, PALE, "o", f"q > {ALPHA}"),
     ]
+    labels = [f"{label} ({int(chosen.sum()):,})" for chosen, *_, label in groups]
+    figure, axes = canvas(3.2, top=key_height(labels))
+    axes.set_xscale("log")
+    axes.set(xlim=np.exp([-reach, reach]), ylim=(0, top))
     handles = []
     for chosen, colour, mark, _ in groups:
         across, up = _distinct(x[chosen], y[chosen], reach / 200, top / 250)
@@ -59,7 +61,7 @@ def volcano(rows: Rows) -> Figure:
     guide(axes, x=1)
     ratio_ticks(axes.xaxis, math.exp(-reach), math.exp(reach), most=9)
     axes.set(xlabel="Adjusted hazard ratio, high against low", ylabel="−log10 of the corrected p")
-    key(axes, handles, [f"{label} ({int(chosen.sum()):,})" for chosen, *_, label in groups])
+    key(axes, handles, labels)
     return figure
 
 

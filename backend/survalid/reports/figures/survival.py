@@ -89,11 +89,11 @@ def _draw_curve(axes: Axes, curve: Curve, colour: str, dash: str) -> Line2D:
     )
     outline = np.column_stack([np.append(x, x[::-1]), np.append(low, high[::-1])])
     axes.add_artist(Polygon(outline, color=colour, alpha=0.15, linewidth=0))
-    line = axes.add_line(Line2D(x, y, color=colour, linestyle=dash))
+    (line,) = axes.plot(x, y, color=colour, linestyle=dash)
     # A mark is a bottom, a top, and a gap before the next.
     marked = np.array(curve.censored)
     ends = survival[marked, None] + [-_MARK, _MARK, np.nan]
-    axes.add_line(Line2D(time[marked].repeat(3), ends.ravel(), color=colour, linewidth=0.7))
+    axes.plot(time[marked].repeat(3), ends.ravel(), color=colour, linewidth=0.7)
     return line
 
 

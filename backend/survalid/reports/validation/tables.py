@@ -6,7 +6,7 @@ from survalid.analyses.validation.result import Fold, ValidationResult
 from survalid.reports.accuracy import POSITIVE
 from survalid.reports.parts import Column, table
 from survalid.reports.view import Table
-from survalid.reports.words import decimal, figures, p_value, percent, ratio, whole
+from survalid.reports.words import decimal, figures, p_value, percent, ratio, sentences, whole
 
 
 def signature_table(result: ValidationResult) -> Table:
@@ -27,8 +27,13 @@ def signature_table(result: ValidationResult) -> Table:
     return table(
         "signature",
         "The final signature",
-        "Fitted to all patients. Its genes were chosen for their effects, so these are inflated. "
-        "The last column tests that an effect is constant over time.",
+        sentences(
+            "Fitted to all patients.",
+            "The penalty shrinks these effects towards none."
+            if result.spec.model.method in ("lasso", "elastic_net", "ridge")
+            else "Its genes were chosen for their effects, so these are inflated.",
+            bool(checks) and "The last column tests that an effect is constant over time.",
+        ),
         lines,
         [
             Column("Term", lambda line: line[0]),

@@ -21,7 +21,8 @@ from survalid.reports.words import (
 def view(result: ValidationResult) -> View:
     """The view of a `validation` result."""
     spec, alpha = result.spec, result.spec.validation.alpha
-    test = count(result.permutations, "permutation") if result.test == "permutation" else "log-rank"
+    test = _test(result)
+    note = count(result.permutations, test) if test == "permutation" else test
     horizon = accuracy.when(result, result.horizon) if result.horizon else None
     scores = accuracy.scores_table(result.scores, "From a model that did not see them.", horizon)
     # Reports are passed around, and this one needs no patient's id.
@@ -31,7 +32,7 @@ def view(result: ValidationResult) -> View:
         verdict="positive" if result.validated and not _backwards(result) else "negative",
         headline=_headline(result),
         facts=[
-            Fact(label="p-value", value=p_value(result.p, alpha), note=test, role="main"),
+            Fact(label="p-value", value=p_value(result.p, alpha), note=note, role="main"),
             *accuracy.facts(result),
             *stability.facts(result),
             patients_fact(result.patients, result.events, spec.dataset),
@@ -47,6 +48,11 @@ def view(result: ValidationResult) -> View:
         ],
         methods=_methods(result),
     )
+
+
+def _test(result: ValidationResult) -> str:
+    uncut = result.test == "log-rank" and result.spec.model.cut == "continuous"
+    return "score test" if uncut else result.test
 
 
 def _backwards(result: ValidationResult) -> bool:
@@ -117,7 +123,7 @@ def _notes(result: ValidationResult) -> list[str]:
 def _figures(result: ValidationResult) -> list[Figure]:
     added, made = result.added_value, []
     if result.curves:
-        name = "Permutation p for the genes" if added else f"{result.test.capitalize()} p"
+        name = "Permutation p for the genes" if added else f"{_test(result).capitalize()} p"
         made.append(
             figure(
                 "survival",
