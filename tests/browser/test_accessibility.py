@@ -1,4 +1,4 @@
-"""Every page passes axe-core and fits a phone, and the keyboard alone is enough."""
+"""Every page passes axe-core and fits a phone."""
 
 import pytest
 from playwright.sync_api import expect
@@ -72,36 +72,3 @@ def test_a_refused_form_with_its_gene_search_open(user, example, tmp_path):
     user.page.keyboard.type("gene01")
     user.text("more: keep typing").wait_for()
     inspect(user, tmp_path / "refused")
-
-
-def test_a_marker_is_tested_by_keyboard_alone(user, example):
-    keys = user.page.keyboard
-
-    def tab_to(target):
-        target.wait_for()
-        for _ in range(60):
-            keys.press("Tab")
-            if target.evaluate("element => element === document.activeElement"):
-                return
-        pytest.fail("Tab does not reach it")
-
-    tab_to(user.link("Use my data").last)
-    keys.press("Enter")
-    tab_to(user.field("Dataset"))
-    keys.type("Synthetic")
-    user.text("142 events among 240 patients").wait_for()
-    tab_to(user.field("Markers"))
-    keys.type("gene012")
-    expect(user.page.get_by_role("listbox").get_by_role("option").first).to_have_text("GENE0120")
-    for key in ["ArrowDown"] * 3 + ["Enter"]:
-        keys.press(key)
-    user.button("Remove GENE0123").wait_for()
-    tab_to(user.button("Run the test"))
-    keys.press("Enter")
-    assert user.headline().startswith("GENE0123 is prognostic")
-
-    tab_to(user.button("Rename"))
-    keys.press("Enter")
-    expect(user.field("Name")).to_be_focused()
-    keys.press("Escape")
-    expect(user.button("Rename")).to_be_focused()

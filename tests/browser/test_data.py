@@ -107,6 +107,15 @@ def test_a_filter_and_the_offer_of_log2_reach_the_job(user, server, save):
     assert result["patients"] == 32
     assert np.isclose(2 ** result["markers"][0]["cut"], counts).any()
 
+    # The cut is a logarithm, so the cohort that checks it must be read as logarithms too.
+    user.button("Check this cut in another cohort").click()
+    user.upload(save("more.csv", table("id,os_months,status,G1,G2,stage", *more)))
+    expect(user.field("Analyse the logarithms (log2)")).to_be_checked()
+    checked = result_of(server.client, user.run("Run the test"))
+    assert (
+        checked["markers"][0]["n_low"] == (counts[1:] <= round(2 ** checked["spec"]["cut"])).sum()
+    )
+
 
 def test_users_text_stays_text(user, server, save):
     genes, title = ["<b>x</b>", "=1+1", "__proto__", "A1BG.AS1"], '<b>"mine"</b> & $x$'

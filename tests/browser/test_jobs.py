@@ -55,6 +55,12 @@ def test_a_page_follows_its_job_through_a_reload_and_a_restart(visit, tmp_path):
     user.errors = [text for text in user.errors if "net::ERR_" not in text]
 
 
+def test_a_scan_that_a_script_sent_opens_as_a_scan(user, server, example):
+    spec = {"kind": "cutpoint", "dataset": example["cutpoint"]["dataset"], "permutations": 99}
+    user.open(f"/new/cutpoint?from={submit(server.client, spec)}")
+    expect(user.page.get_by_role("radio", name="Every gene")).to_be_checked()
+
+
 def test_a_job_is_changed_run_again_found_compared_and_deleted(user, server, example):
     first = submit(server.client, example["cutpoint"], name="Twin, plain")
     user.open(f"/jobs/{first}")

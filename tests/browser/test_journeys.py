@@ -7,24 +7,10 @@ from playwright.sync_api import expect
 
 import survalid
 from benchmarks.cohorts import files
+from benchmarks.plans import BEER
 from tests.services import result_of
 
 pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("shared")]
-
-EFFECTS = {"L34838_at": -1.157, "K03195_at": 0.582, "U33017_at": 0.455}
-BEER_PLAN = {
-    "kind": "sample_size",
-    "seed": 1,
-    "dataset": files("beer2002"),
-    "generator": "factor",
-    "effects": EFFECTS,
-    "baseline": {"hazard": 0.004684, "per": "month"},
-    "accrual": "2 years",
-    "follow_up": "3 years",
-    "model": {"method": "top", "top": 3},
-    "validation": {"scheme": "kfold", "folds": 10, "permutations": 100, "alpha": 0.05, "sides": 1},
-    "target_power": 0.8,
-}
 
 
 def start(user, question):
@@ -42,7 +28,7 @@ def test_a_plan_from_a_pilot_gives_the_same_size_as_python(user, server):
     user.upload(**files("beer2002"))
     user.text("24 events among 86 patients").wait_for()
     user.choose("Log hazard ratios")
-    for gene, effect in EFFECTS.items():
+    for gene, effect in BEER["effects"].items():
         user.pick("Prognostic genes", gene)
         user.fill({f"Log hazard ratio of {gene}": effect})
     user.choose("By a hazard rate")
@@ -56,7 +42,9 @@ def test_a_plan_from_a_pilot_gives_the_same_size_as_python(user, server):
 
     headline = user.headline()
     user.settle()
-    in_python = survalid.run(BEER_PLAN)
+    in_python = survalid.run(
+        BEER | {"kind": "sample_size", "seed": 1, "dataset": files("beer2002")}
+    )
     assert headline.startswith(f"You need {in_python.n} patients")
     assert result_of(server.client, job)["curve"] == in_python.model_dump(mode="json")["curve"]
     assert headline in download(user, "Download the report").read_text().replace("&#39;", "'")

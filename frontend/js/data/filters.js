@@ -1,9 +1,8 @@
 // Keeps some of the patients, by the values of clinical columns.
-import { Levels, Select } from "../form/chosen.js";
+import { asOptions, Levels, Select } from "../form/chosen.js";
 import { GroupError, Labelled } from "../form/field.js";
 import { useField, useRequired } from "../form/scope.js";
 import { html, useState } from "../lib/preact.js";
-import { asOptions } from "./summary.js";
 
 export function Filters({ summary }) {
   const { value = {}, error, set } = useField("filters");

@@ -1,16 +1,17 @@
 // The outcome as the server would read it, for the user to confirm or change. Nothing is coded
 // here: a proposal stays a proposal until it is beyond doubt or the user takes it.
-import { Levels, SelectField } from "../form/chosen.js";
+import { asOptions, Levels, SelectField } from "../form/chosen.js";
 import { GroupError, Row } from "../form/field.js";
 import { Form, useRequired, useScope } from "../form/scope.js";
 import { LABELS, plain } from "../form/wording.js";
+import { TIME_UNITS } from "../lib/format.js";
 import { html } from "../lib/preact.js";
 import { Notice } from "../ui/notice.js";
 import { Folded } from "../ui/page.js";
 import { OutcomePreview } from "./preview.js";
-import { asOptions, columnsOf } from "./summary.js";
+import { columnsOf } from "./summary.js";
 
-const UNITS = ["day", "week", "month", "year"].map((unit) => [unit, `${unit}s`]);
+const UNITS = TIME_UNITS.map((unit) => [unit, `${unit}s`]);
 const CODING = ["event_value", "censored_values"];
 const DATES = ["start_date", "end_date", "last_contact", "date_order"];
 const FIELDS = ["time", "time_unit", "event", ...CODING, ...DATES];

@@ -1,6 +1,6 @@
 // Chooses the dataset of the current scope: an earlier upload, a new one, or the example.
 import { Select } from "../form/chosen.js";
-import { Labelled } from "../form/field.js";
+import { GroupError, Labelled } from "../form/field.js";
 import { useRequired, useScope } from "../form/scope.js";
 import { plain } from "../form/wording.js";
 import { call, withQuery } from "../lib/api.js";
@@ -26,8 +26,8 @@ export function DatasetPicker({ label = "Dataset" }) {
   const needed = useRequired(!value.id, label, "Choose a dataset, or upload one.");
   if (!listing.data) return html`<${Pending} of=${listing} />`;
 
-  // Choices of columns belong to one dataset, so another starts afresh.
-  const choose = (id) => update(() => (id ? { id } : {}));
+  // Choices belong to one dataset, so another starts afresh. The first takes what a link has set.
+  const choose = (id) => update((old) => (id ? { ...(!old?.id && old), id } : {}));
   function added(dataset) {
     listing.reload();
     choose(dataset.id);
@@ -48,7 +48,7 @@ export function DatasetPicker({ label = "Dataset" }) {
     `;
     return html`
       <${Upload} onDone=${added} buttons=${uploading ? back : example} />
-      ${needed && html`<p class="error" tabindex="-1" data-invalid>Upload the files first.</p>`}
+      <${GroupError} error=${needed && "Upload the files first."} />
     `;
   }
   const fault = errors.find(({ field }) => field === "id" || field === "");

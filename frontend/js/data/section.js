@@ -1,5 +1,5 @@
 // Everything in a spec's `dataset`: which one, which patients, which outcome and which scale.
-import { SelectField, TickField } from "../form/chosen.js";
+import { asOptions, SelectField, TickField } from "../form/chosen.js";
 import { Row } from "../form/field.js";
 import { PickField } from "../form/genes.js";
 import { useScope } from "../form/scope.js";
@@ -10,7 +10,7 @@ import { Filters } from "./filters.js";
 import { Matching, otherWarnings } from "./matching.js";
 import { Outcome } from "./outcome.js";
 import { DatasetPicker } from "./picker.js";
-import { asOptions, clinicalColumns } from "./summary.js";
+import { clinicalColumns } from "./summary.js";
 
 /**
  * `summary` comes from `useSummary`; `outcome` is required, optional or ignored.
@@ -28,7 +28,8 @@ export function DatasetFields({ summary, outcome = "required", label, logged }) 
 }
 
 function Details({ summary, outcome, logged }) {
-  const { id, filters = {} } = useScope().value;
+  const { id, filters = {}, log2: ticked } = useScope().value;
+  const changed = Object.keys(filters).length || (ticked && !summary.untransformed);
   const log2 = html`
     <${TickField}
       name="log2"
@@ -59,7 +60,7 @@ function Details({ summary, outcome, logged }) {
         <${Outcome} summary=${summary} optional=${outcome === "optional"} />
       `
     }
-    <${Folded} title="Filter patients, and other data settings" open=${Object.keys(filters).length}>
+    <${Folded} title="Filter patients, and other data settings" open=${changed}>
       <${Filters} summary=${summary} />
       <${Row}>
         <${SelectField}

@@ -23,5 +23,3 @@ export function clinicalColumns(summary) {
   const outcome = summary?.endpoints.flatMap(Object.values) ?? [];
   return columnsOf(summary).filter((name) => !outcome.includes(name));
 }
-
-export const asOptions = (names) => names.map((name) => [name, name]);

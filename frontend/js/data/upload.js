@@ -1,5 +1,5 @@
 // Sends a lab's files. A refusal stands beside the file or the option that would mend it.
-import { field, Labelled, Row } from "../form/field.js";
+import { field, OptionalName, Row } from "../form/field.js";
 import { useRefusal } from "../form/refusal.js";
 import { Form, Scope } from "../form/scope.js";
 import { upload, withQuery } from "../lib/api.js";
@@ -68,17 +68,12 @@ export function Upload({ onDone, buttons }) {
             />
           <//>
           <${Row}>
-            <${Labelled} label="Dataset name (optional)">
-              ${(control) => html`
-                <input
-                  ...${control}
-                  maxlength="200"
-                  placeholder=${value.dataset?.features?.name}
-                  value=${title}
-                  onInput=${({ target }) => setTitle(target.value)}
-                />
-              `}
-            <//>
+            <${OptionalName}
+              label="Dataset name"
+              usual=${value.dataset?.features?.name}
+              value=${title}
+              set=${setTitle}
+            />
           <//>
           <${Folded} title="Reading options">
             <p class="muted">Most files need none of these. If one is needed, you will be told.</p>

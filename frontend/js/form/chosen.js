@@ -16,6 +16,8 @@ export function Select({ options, none, value, set, control }) {
   `;
 }
 
+export const asOptions = (names) => names.map((name) => [name, name]);
+
 export const SelectField = field(
   ({ schema, value = schema.default, ...rest }) => html`<${Select} value=${value} ...${rest} />`,
 );

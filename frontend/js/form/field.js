@@ -40,6 +40,20 @@ export function field(Control) {
   };
 }
 
+/** What to call a dataset or a job, which is no part of its spec. */
+export function OptionalName({ label, usual, value, set }) {
+  const input = (control) => html`
+    <input
+      ...${control}
+      maxlength="200"
+      placeholder=${usual}
+      value=${value}
+      onInput=${({ target }) => set(target.value)}
+    />
+  `;
+  return html`<${Labelled} label="${label} (optional)">${input}<//>`;
+}
+
 /** An error that belongs to several controls. It takes the focus when the form is refused. */
 export function GroupError({ error }) {
   return error && html`<p class="error" tabindex="-1" data-invalid>${error}</p>`;

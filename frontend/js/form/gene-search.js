@@ -82,6 +82,7 @@ export function GeneSearch({ dataset, columns = [], extra = [], add, control }) 
     pick(pasted);
   }
 
+  const hint = columns.length ? "Choose a column…" : "Search by name, or paste a list";
   const option = (name, i) => html`
     <li role="option" id="${list}-${i}" aria-selected=${i === active} onClick=${() => pick([name])}>
       ${name}
@@ -95,7 +96,7 @@ export function GeneSearch({ dataset, columns = [], extra = [], add, control }) 
         autocomplete="off"
         spellcheck=${false}
         maxlength="200"
-        placeholder=${!dataset ? "Type a name, then Enter" : columns.length ? "Choose a column…" : "Search by name, or paste a list"}
+        placeholder=${dataset ? hint : "Type a name, then Enter"}
         aria-autocomplete="list"
         aria-controls=${list}
         aria-expanded=${names.length > 0}

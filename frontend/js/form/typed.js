@@ -1,10 +1,10 @@
 // Fields that are typed in. Text that is not plainly a number goes to the server as it is, to be
 // refused there: "1,000" is never guessed to be a thousand, or one.
+import { TIME_UNITS } from "../lib/format.js";
 import { html, useState } from "../lib/preact.js";
 import { field } from "./field.js";
 
 const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?$/i;
-const UNITS = ["days", "weeks", "months", "years"];
 
 const tidy = (number) => Number(number.toPrecision(15));
 const toNumber = (text) => (NUMBER.test(text) ? Number(text) : text);
@@ -92,7 +92,7 @@ export const DurationField = field(({ value, set, control, placeholder }) => {
         value=${unit}
         onChange=${(event) => change(amount, event.target.value)}
       >
-        ${UNITS.map((name) => html`<option>${name}</option>`)}
+        ${TIME_UNITS.map((name) => html`<option>${name}s</option>`)}
       </select>
     </div>
   `;

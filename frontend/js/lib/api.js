@@ -2,8 +2,8 @@
 
 export const API = "/api/v1";
 export const SIGNED_OUT = "survalid:signed-out";
+export const CHANGED = "survalid:changed";
 const UNREACHABLE = "The server is not answering. Check that Survalid is still running.";
-
 const UNSENT =
   "The files could not be sent. If you have saved one since choosing it, choose it again. " +
   "Otherwise one may be too large, or the server may have stopped.";
@@ -34,6 +34,7 @@ export async function call(method, path, body, signal) {
   let response;
   try {
     response = await fetch(API + path, { method, headers, body: JSON.stringify(body), signal });
+    if (response.ok && method !== "GET") dispatchEvent(new Event(CHANGED));
     if (response.ok) return response.status === 204 ? null : await response.json();
   } catch {
     throw refusal(path, 0);

@@ -1,5 +1,7 @@
 // Counts, sizes and times as people read them. Results are worded by the server.
 
+export const TIME_UNITS = ["day", "week", "month", "year"];
+
 export const whole = (number) => Math.round(number).toLocaleString("en");
 
 export const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;

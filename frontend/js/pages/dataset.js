@@ -2,18 +2,18 @@
 import { Matching, otherWarnings } from "../data/matching.js";
 import { sizeOf } from "../data/picker.js";
 import { OutcomePreview } from "../data/preview.js";
-import { call } from "../lib/api.js";
 import { capital, count, when, whole } from "../lib/format.js";
 import { useApi } from "../lib/hooks.js";
 import { html } from "../lib/preact.js";
-import { go, link } from "../lib/router.js";
+import { link } from "../lib/router.js";
 import { useMayEdit, useProjectOf } from "../lib/session.js";
 import { QUESTIONS } from "../questions/index.js";
-import { JobTable } from "../results/job-table.js";
-import { Ask, Rename } from "../ui/buttons.js";
+import { useJobColumns } from "../results/job-columns.js";
+import { RenameAndDelete } from "../ui/buttons.js";
+import { Pairs } from "../ui/lists.js";
 import { Pending, Warnings } from "../ui/notice.js";
 import { Card, Page } from "../ui/page.js";
-import { Items, Pager, useListing } from "../ui/table.js";
+import { Items, Listed, useListing } from "../ui/table.js";
 
 const BACK = ["#/datasets", "Datasets"];
 const COLUMNS = [
@@ -39,27 +39,15 @@ export function Dataset({ id }) {
   const dataset = useApi(path);
   const summary = useApi(dataset.data && `${path}/summary`);
   const jobs = useListing("/jobs", { dataset: id });
+  const jobColumns = useJobColumns(jobs);
   const editable = useMayEdit(dataset.data?.project);
   useProjectOf(dataset.data);
   if (!dataset.data)
     return html`<${Page} title="Dataset" back=${BACK}><${Pending} of=${dataset} /><//>`;
   const { name, created_at } = dataset.data;
   const actions = html`
-    <${Rename}
-      what="dataset"
-      name=${name}
-      work=${(body) => call("PATCH", path, body).then(dataset.reload)}
-    />
-    <${Ask}
-      label="Delete"
-      title="Delete this dataset?"
-      danger
-      work=${() => call("DELETE", path).then(() => go("/datasets"))}
-    >
-      <p>
-        Its values are deleted for good, with the ${count(jobs.data?.total ?? 0, "job")} made from
-        it.
-      </p>
+    <${RenameAndDelete} what="dataset" name=${name} path=${path} onRenamed=${dataset.reload}>
+      Its values are deleted for good, with the ${count(jobs.data?.total ?? 0, "job")} made from it.
     <//>
   `;
   const ask = (kind) => html`
@@ -91,8 +79,7 @@ export function Dataset({ id }) {
         jobs.data?.total > 0 &&
         html`
           <${Card} title="Jobs on this dataset">
-            <${JobTable} listing=${jobs} />
-            <${Pager} listing=${jobs} />
+            <${Listed} listing=${jobs} label="Jobs" columns=${jobColumns} />
           <//>
         `
       }
@@ -103,18 +90,13 @@ export function Dataset({ id }) {
 function Contents({ dataset, summary }) {
   const { outcome, feature_names, features } = summary;
   const { time, start_date, end_date, time_unit, event, event_value } = outcome.choice;
-  const pairs = (lines) => html`
-    <dl class="pairs">
-      ${Object.entries(lines).map(
-        ([label, text]) =>
-          text &&
-          html`
-            <dt>${label}</dt>
-            <dd>${text}</dd>
-          `,
-      )}
-    </dl>
-  `;
+  const read = {
+    Files: Object.values(dataset.files).filter(Boolean).join(", "),
+    [summary.genotypes ? "SNPs" : "Features"]:
+      feature_names.join(", ") + (features > feature_names.length ? ", …" : ""),
+    Checksum: html`<code>${dataset.checksum}</code>`,
+  };
+  const next = event ? "You confirm or change it" : "None was recognised. Choose its columns";
   const proposed = {
     "Follow-up": time ?? (start_date && `${start_date} to ${end_date}`),
     Unit: event && (time_unit ? `${time_unit}s` : "Not stated"),
@@ -128,18 +110,13 @@ function Contents({ dataset, summary }) {
         <${Warnings}
           items=${[...otherWarnings(summary), ...(summary.untransformed ? [LOG2] : [])]}
         />
-        ${pairs({
-          Files: Object.values(dataset.files).filter(Boolean).join(", "),
-          [summary.genotypes ? "SNPs" : "Features"]:
-            feature_names.join(", ") + (features > feature_names.length ? ", …" : ""),
-          Checksum: html`<code>${dataset.checksum}</code>`,
-        })}
+        <${Pairs} of=${read} />
       <//>
       <${Card}
         title="Proposed outcome"
-        lead=${event ? "You confirm or change it when you ask a question." : "None was recognised. You can choose its columns when you ask a question."}
+        lead=${`${next} when you ask a question.`}
       >
-        ${pairs(proposed)}
+        <${Pairs} of=${proposed} />
         ${outcome.curve && html`<${OutcomePreview} id=${dataset.id} outcome=${outcome} />`}
       <//>
     </div>

@@ -3,15 +3,12 @@ import { bytes, when, whole } from "../lib/format.js";
 import { html } from "../lib/preact.js";
 import { go } from "../lib/router.js";
 import { useMayEdit, useSession } from "../lib/session.js";
-import { Pending, ReadOnly } from "../ui/notice.js";
+import { ReadOnly } from "../ui/notice.js";
 import { Page } from "../ui/page.js";
-import { Items, Pager, Search, useListing } from "../ui/table.js";
+import { Listed, Search, useListing } from "../ui/table.js";
 
 const COLUMNS = [
-  {
-    label: "Name",
-    cell: ({ id, name }) => html`<a href="#/datasets/${id}">${name}</a>`,
-  },
+  { label: "Name", cell: ({ id, name }) => html`<a href="#/datasets/${id}">${name}</a>` },
   { label: "Patients", numeric: true, cell: ({ patients }) => whole(patients) },
   { label: "Features", numeric: true, cell: ({ features }) => whole(features) },
   { label: "Size", numeric: true, minor: true, cell: ({ stored_bytes }) => bytes(stored_bytes) },
@@ -20,25 +17,14 @@ const COLUMNS = [
 
 export function Datasets() {
   const listing = useListing("/datasets", { project: useSession().project?.id });
-  const { data, query } = listing;
+  const empty = listing.query.q ? "No dataset matches." : "No datasets yet.";
   const add =
     useMayEdit() && html`<a class="button primary" href="#/datasets/new">Upload files</a>`;
   return html`
     <${Page} title="Datasets" lead="Upload a cohort once, and ask it any question." actions=${add}>
       <div class="card">
         <div class="toolbar"><${Search} listing=${listing} label="Search datasets" /></div>
-        ${!data && html`<${Pending} of=${listing} />`}
-        ${
-          data?.total === 0 &&
-          html`<p class="empty">${query.q ? "No dataset matches." : "No datasets yet."}</p>`
-        }
-        ${
-          data?.total > 0 &&
-          html`
-            <${Items} label="Datasets" columns=${COLUMNS} items=${data.items} />
-            <${Pager} listing=${listing} />
-          `
-        }
+        <${Listed} listing=${listing} label="Datasets" columns=${COLUMNS} empty=${empty} />
       </div>
     <//>
   `;

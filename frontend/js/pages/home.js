@@ -6,10 +6,11 @@ import { html } from "../lib/preact.js";
 import { go } from "../lib/router.js";
 import { useMayEdit, useSession } from "../lib/session.js";
 import { QUESTIONS } from "../questions/index.js";
-import { JobTable } from "../results/job-table.js";
+import { useJobColumns } from "../results/job-columns.js";
 import { Action } from "../ui/buttons.js";
 import { ReadOnly } from "../ui/notice.js";
 import { Card, Page } from "../ui/page.js";
+import { Items } from "../ui/table.js";
 
 const LEAD =
   "Link gene expression or genotypes to survival, and leave with a result that you can defend.";
@@ -17,6 +18,7 @@ const LEAD =
 export function Home() {
   const { project } = useSession();
   const recent = useApi(project && withQuery("/jobs", { project: project.id, limit: 5 }));
+  const columns = useJobColumns(recent);
   const other = (kind) => html`
     <a class="card other" href="#/new/${kind}">
       <strong>${QUESTIONS[kind].title}</strong>
@@ -44,7 +46,7 @@ export function Home() {
             title="Recent jobs"
             actions=${html`<a href="#/jobs">All jobs</a>`}
           >
-            <${JobTable} listing=${recent} />
+            <${Items} label="Jobs" columns=${columns} items=${recent.data.items} />
           <//>
         `
       }

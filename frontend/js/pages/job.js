@@ -1,16 +1,16 @@
 // One job: its progress, then its result.
-import { API, call, withQuery } from "../lib/api.js";
+import { API, withQuery } from "../lib/api.js";
 import { when } from "../lib/format.js";
 import { useApi, useSettled } from "../lib/hooks.js";
 import { html, useEffect, useState } from "../lib/preact.js";
-import { go, link } from "../lib/router.js";
+import { link } from "../lib/router.js";
 import { useMayEdit, useProjectOf } from "../lib/session.js";
 import { jobName } from "../questions/index.js";
 import { isActive, useJob } from "../results/live.js";
 import { nextSteps } from "../results/next.js";
 import { Progress, STATUS } from "../results/progress.js";
 import { ResultView } from "../results/view.js";
-import { Ask, Rename } from "../ui/buttons.js";
+import { RenameAndDelete } from "../ui/buttons.js";
 import { Notice, Pending } from "../ui/notice.js";
 import { Page } from "../ui/page.js";
 
@@ -65,13 +65,13 @@ function Result({ job }) {
   const [partial, setPartial] = useState(job.result_revision);
   const revision = isActive(job) ? partial : job.result_revision;
   const view = useApi(withQuery(`${base}/view`, { v: revision }));
-  // Each partial result is worded and drawn again, so the next waits for the last, and then a while.
+  // Each partial result is worded and drawn anew, so the next waits for the last, and a while more.
   const behind = view.fresh && partial !== job.result_revision;
   const due = useSettled(behind, 1500) && behind;
   useEffect(() => void (due && setPartial(job.result_revision)), [due]);
   if (!view.data) return html`<${Pending} of=${view} />`;
   return html`
-    <${ResultView} view=${view.data} next=${nextSteps(job)} browse ...${{ base, revision }} />
+    <${ResultView} view=${view.data} next=${nextSteps(job, view.data)} browse ...${{ base, revision }} />
   `;
 }
 
@@ -93,18 +93,12 @@ function DatasetLink({ id }) {
 
 function Actions({ job, onChange }) {
   const path = `/jobs/${job.id}`;
-  const remove = () => call("DELETE", path).then(() => go("/jobs"));
   return html`
     ${
       useMayEdit(job.project) &&
       html`
-        <${Rename}
-          what="job"
-          name=${jobName(job)}
-          work=${(body) => call("PATCH", path, body).then(onChange)}
-        />
-        <${Ask} label="Delete" title="Delete this job?" danger work=${remove}>
-          <p>Its result is deleted for good. The dataset stays.</p>
+        <${RenameAndDelete} what="job" name=${jobName(job)} path=${path} onRenamed=${onChange}>
+          Its result is deleted for good. The dataset stays.
         <//>
         <a class="button" href=${link(`/new/${job.kind}`, { from: job.id })}>
           Change and run again

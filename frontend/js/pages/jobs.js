@@ -3,15 +3,14 @@ import { html, useState } from "../lib/preact.js";
 import { go } from "../lib/router.js";
 import { useSession } from "../lib/session.js";
 import { jobName, QUESTIONS } from "../questions/index.js";
-import { JobTable } from "../results/job-table.js";
+import { useJobColumns } from "../results/job-columns.js";
 import { STATUS } from "../results/progress.js";
-import { Pending } from "../ui/notice.js";
 import { Page } from "../ui/page.js";
-import { Pager, Search, useListing } from "../ui/table.js";
+import { Listed, Search, useListing } from "../ui/table.js";
 
 export function Jobs() {
   const listing = useListing("/jobs", { project: useSession().project?.id });
-  const { data, query, change } = listing;
+  const { query, change } = listing;
   const [picked, setPicked] = useState([]);
   // A third tick replaces the first.
   const toggle = (id) =>
@@ -36,6 +35,11 @@ export function Jobs() {
   `;
   const kinds = Object.entries(QUESTIONS).map(([kind, { name }]) => [kind, name]);
   const searched = query.q || query.kind || query.status;
+  const empty = searched
+    ? "No job matches."
+    : "No jobs yet. Start from a question, or run an example.";
+  const compare = { label: html`<span class="unseen">Compare</span>`, cell: tick };
+  const columns = [compare, ...useJobColumns(listing)];
   return html`
     <${Page}
       title="Jobs"
@@ -55,28 +59,7 @@ export function Jobs() {
             Compare the two
           </button>
         </div>
-        ${!data && html`<${Pending} of=${listing} />`}
-        ${
-          data?.total === 0 &&
-          html`
-            <p class="empty">
-              ${searched ? "No job matches." : "No jobs yet. Start from a question, or run an example."}
-            </p>
-          `
-        }
-        ${
-          data?.total > 0 &&
-          html`
-            <${JobTable}
-              listing=${listing}
-              first=${{
-                label: html`<span class="unseen">Compare</span>`,
-                cell: tick,
-              }}
-            />
-            <${Pager} listing=${listing} />
-          `
-        }
+        <${Listed} listing=${listing} label="Jobs" columns=${columns} empty=${empty} />
       </div>
     <//>
   `;

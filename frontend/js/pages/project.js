@@ -1,13 +1,11 @@
 // One project's members, tokens, webhooks and log. A laptop has one project and no members.
-import { call } from "../lib/api.js";
 import { bytes } from "../lib/format.js";
 import { html, useEffect } from "../lib/preact.js";
-import { go } from "../lib/router.js";
 import { useSession } from "../lib/session.js";
 import { AuditLog } from "../projects/audit.js";
 import { Tokens, Webhooks } from "../projects/integrations.js";
 import { Members } from "../projects/members.js";
-import { Ask, Rename } from "../ui/buttons.js";
+import { RenameAndDelete } from "../ui/buttons.js";
 import { Page } from "../ui/page.js";
 
 const BACK = ["#/projects", "Projects"];
@@ -29,18 +27,8 @@ export function Project({ id }) {
   const owner = role === "owner";
   const stored = `${bytes(stored_bytes)} of ${bytes(quota_bytes)} stored.`;
   const actions = html`
-    <${Rename}
-      what="project"
-      name=${name}
-      work=${(body) => call("PATCH", path, body).then(reloadProjects)}
-    />
-    <${Ask}
-      label="Delete"
-      title="Delete this project?"
-      danger
-      work=${() => call("DELETE", path).then(() => go("/projects"))}
-    >
-      <p>Every dataset and job in ${name} is deleted for good, for all of its members.</p>
+    <${RenameAndDelete} what="project" name=${name} path=${path} onRenamed=${reloadProjects}>
+      Every dataset and job in ${name} is deleted for good, for all of its members.
     <//>
   `;
   const head = accounts

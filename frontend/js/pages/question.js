@@ -1,5 +1,5 @@
 // Asks one question: a blank form, or one filled from a dataset, a signature or an earlier job.
-import { Labelled } from "../form/field.js";
+import { OptionalName } from "../form/field.js";
 import { useRefusal } from "../form/refusal.js";
 import { Form } from "../form/scope.js";
 import { NumberField } from "../form/typed.js";
@@ -21,15 +21,19 @@ export function Question({ kind, query }) {
   useProjectOf(earlier.data);
   const needed = [useSession().kinds, query.from && earlier, query.signature && signature];
   const waiting = needed.find((each) => each && !each.data);
-  const spec = earlier.data?.request ?? {
+  const blank = {
     kind,
     ...start,
     ...(query.dataset && { dataset: { id: query.dataset } }),
+    ...(query.log2 && { dataset: { log2: true } }),
     ...(query.marker && { markers: [query.marker] }),
     ...(query.cut && { cut: Number(query.cut) }),
     ...(query.upper_cut && { groups: 3, upper_cut: Number(query.upper_cut) }),
     ...(signature.data && { signature: signature.data }),
   };
+  // A script that names no markers asks for a scan, whereas a blank form waits for names.
+  const scan = kind === "cutpoint" && { markers: "all" };
+  const spec = earlier.data ? { ...scan, ...earlier.data.request } : blank;
   let body = html`<${Draft} kind=${kind} start=${spec} />`;
   if (waiting) body = html`<${Pending} of=${waiting} />`;
   if (!useMayEdit()) body = html`<${ReadOnly} />`;
@@ -49,7 +53,7 @@ function Draft({ kind, start }) {
   const { kinds, project } = useSession();
   const [key] = useState(() => `${project.id} ${visit()}`);
   const [spec, update] = useRemembered(key, start);
-  const [name, setName] = useState("");
+  const [name, setName] = useRemembered(`${key} name`, "");
   const usualName = useUsualName(spec);
   const [empty, setEmpty] = useState({});
   const { ref, attempted, refuse } = useRefusal();
@@ -81,17 +85,7 @@ function Draft({ kind, start }) {
       >
         <div class="steps"><${QUESTIONS[kind].form} /></div>
         <${Launch} label=${QUESTIONS[kind].run} ...${{ missing, check, submit }}>
-          <${Labelled} label="Name (optional)">
-            ${(control) => html`
-              <input
-                ...${control}
-                maxlength="200"
-                placeholder=${usualName}
-                value=${name}
-                onInput=${({ target }) => setName(target.value)}
-              />
-            `}
-          <//>
+          <${OptionalName} label="Name" usual=${usualName} value=${name} set=${setName} />
           <${Folded} title="Random seed">
             <${NumberField} name="seed" label="Seed" placeholder="Random" />
           <//>

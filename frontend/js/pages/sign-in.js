@@ -11,6 +11,12 @@ const SSO = new Map([
   ["failed", "Single sign-on did not work. Try again."],
 ]);
 
+// The provider sends everyone back to the start, which would lose a link to a job.
+const keepPlace = () => sessionStorage.setItem("place", location.hash);
+const place = sessionStorage.getItem("place");
+sessionStorage.removeItem("place");
+if (place) history.replaceState(history.state, "", place);
+
 export function SignIn({ session: { accounts, sso } }) {
   const trouble = SSO.get(new URLSearchParams(location.search).get("sso"));
   async function signIn(values) {
@@ -29,7 +35,14 @@ export function SignIn({ session: { accounts, sso } }) {
       <div class="card">
         <h1>Sign in</h1>
         ${trouble && html`<${Notice} tone="error">${trouble}<//>`}
-        ${sso && html`<a class="button" href="${API}/sso/login">Sign in with your institute</a>`}
+        ${
+          sso &&
+          html`
+            <a class="button" href="${API}/sso/login" onClick=${keepPlace}>
+              Sign in with your institute
+            </a>
+          `
+        }
         <${ShortForm} work=${signIn} submit="Sign in">
           ${
             accounts

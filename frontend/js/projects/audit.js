@@ -1,5 +1,6 @@
+import { CHANGED } from "../lib/api.js";
 import { when } from "../lib/format.js";
-import { html } from "../lib/preact.js";
+import { html, useEffect } from "../lib/preact.js";
 import { useListing } from "../ui/table.js";
 import { ListCard } from "./list.js";
 
@@ -32,12 +33,17 @@ const COLUMNS = [
 ];
 
 export function AuditLog({ path }) {
+  const listing = useListing(`${path}/audit`);
+  useEffect(() => {
+    addEventListener(CHANGED, listing.reload);
+    return () => removeEventListener(CHANGED, listing.reload);
+  }, []);
   return html`
     <${ListCard}
       title="Audit log"
       lead="Who uploaded, ran, downloaded and deleted what."
       empty="Nothing yet."
-      listing=${useListing(`${path}/audit`)}
+      listing=${listing}
       columns=${COLUMNS}
     />
   `;

@@ -1,6 +1,6 @@
 import { DatasetFields } from "../data/section.js";
-import { asOptions, clinicalColumns, useSummary } from "../data/summary.js";
-import { OneOf, SelectField } from "../form/chosen.js";
+import { clinicalColumns, useSummary } from "../data/summary.js";
+import { asOptions, OneOf, SelectField } from "../form/chosen.js";
 import { Row } from "../form/field.js";
 import { PickField } from "../form/genes.js";
 import { Scope, useScope } from "../form/scope.js";

@@ -2,6 +2,7 @@
 import { plain } from "../form/wording.js";
 import { capital, percent, roughly, whole } from "../lib/format.js";
 import { html } from "../lib/preact.js";
+import { Bullets } from "../ui/lists.js";
 import { Failure } from "../ui/notice.js";
 
 const OUTLOOK = {
@@ -21,44 +22,25 @@ function Outlook({ check: { outlook, estimate, spec } }) {
     lines.push(["Share with an event", percent(outlook.event_share)]);
   }
   lines.push(["Time to run", capital(roughly(estimate))]);
-  return html`
-    <dl>
-      ${lines.map(
-        ([label, text]) => html`
-          <div>
-            <dt>${label}</dt>
-            <dd>${text}</dd>
-          </div>
-        `,
-      )}
-    </dl>
-  `;
+  const line = ([label, text]) => html`<div><dt>${label}</dt><dd>${text}</dd></div>`;
+  return html`<dl>${lines.map(line)}</dl>`;
+}
+
+function State({ missing, check: { data, error } }) {
+  if (missing.length)
+    return html`<p class="muted">Still needed:</p><${Bullets} items=${missing} />`;
+  if (error) return html`<p class="error">${error.message}</p>`;
+  if (!data) return html`<p class="muted">Checking…</p>`;
+  if (data.ok) return html`<${Outlook} check=${data} />`;
+  return html`<${Bullets} class="error" items=${data.errors.map(({ message }) => plain(message))} />`;
 }
 
 /** `missing` are the labels of empty fields, and `check` is the server's dry run. */
 export function Launch({ label, missing, check, submit, children }) {
-  const list = (items) => html`
-    <ul>
-      ${items.map((item) => html`<li>${item}</li>`)}
-    </ul>
-  `;
-  let state = html`<p class="muted">Checking…</p>`;
-  if (missing.length)
-    state = html`
-      <p class="muted">Still needed:</p>
-      ${list(missing)}
-    `;
-  else if (check.error) state = html`<p class="error">${check.error.message}</p>`;
-  else if (check.data?.ok) state = html`<${Outlook} check=${check.data} />`;
-  else if (check.data) {
-    state = html`
-      <div class="error">${list(check.data.errors.map(({ message }) => plain(message)))}</div>
-    `;
-  }
   return html`
     <aside class="card launch" aria-label="Before you run">
       <h2>Before you run</h2>
-      <div class="state" role="status">${state}</div>
+      <div class="state" role="status"><${State} missing=${missing} check=${check} /></div>
       ${children}
       <${Failure} error=${submit.error} />
       <button type="button" class="primary" aria-busy=${submit.busy} onClick=${() => submit.run()}>

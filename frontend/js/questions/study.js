@@ -1,12 +1,11 @@
 // The planned study: survival, follow-up and the sizes to try.
-import { OneOf, SelectField } from "../form/chosen.js";
+import { asOptions, OneOf, SelectField } from "../form/chosen.js";
 import { Row, ScopeError } from "../form/field.js";
 import { Scope, useScope } from "../form/scope.js";
 import { DurationField, ListField, NumberField } from "../form/typed.js";
+import { TIME_UNITS } from "../lib/format.js";
 import { html } from "../lib/preact.js";
 import { Folded } from "../ui/page.js";
-
-const PER = ["day", "week", "month", "year"].map((unit) => [unit, unit]);
 
 /** `fitted` offers to take it from the pilot's own outcomes. */
 export function BaselineFields({ fitted, hazardHelp }) {
@@ -72,7 +71,7 @@ export function BaselineFields({ fitted, hazardHelp }) {
       { per: "year" },
       html`
         <${NumberField} name="hazard" label="Hazard" required help=${hazardHelp} />
-        <${SelectField} name="per" label="Per" options=${PER} />
+        <${SelectField} name="per" label="Per" options=${asOptions(TIME_UNITS)} />
       `,
     ),
   ];

@@ -1,6 +1,7 @@
 // What goes into a manuscript, and what repeats the run.
 import { html } from "../lib/preact.js";
 import { Copy } from "../ui/buttons.js";
+import { Bullets, Pairs } from "../ui/lists.js";
 import { Card, Folded } from "../ui/page.js";
 
 export function Methods({ view: { methods, references, provenance } }) {
@@ -12,9 +13,7 @@ export function Methods({ view: { methods, references, provenance } }) {
       actions=${html`<${Copy} text=${text} label="Copy the methods" />`}
     >
       <p class="prose">${methods}</p>
-      <ul class="references">
-        ${references.map((work) => html`<li>${work}</li>`)}
-      </ul>
+      <${Bullets} class="references" items=${references} />
       ${provenance && html`<${Repeat} provenance=${provenance} />`}
     <//>
   `;
@@ -22,21 +21,16 @@ export function Methods({ view: { methods, references, provenance } }) {
 
 function Repeat({ provenance: { version, seed, checksum, spec, command } }) {
   const json = JSON.stringify(spec, null, 2);
+  const code = (value) => value !== null && html`<code>${value}</code>`;
   const lines = {
-    Version: version,
-    Seed: String(seed),
-    "Data checksum": checksum,
-    Command: command,
+    Version: code(version),
+    Seed: code(seed),
+    "Data checksum": code(checksum),
+    Command: code(command),
   };
-  const line = ([label, value]) =>
-    value &&
-    html`
-      <dt>${label}</dt>
-      <dd><code>${value}</code></dd>
-    `;
   return html`
     <${Folded} title="Repeat this run">
-      <dl class="pairs">${Object.entries(lines).map(line)}</dl>
+      <${Pairs} of=${lines} />
       <pre role="group" tabindex="0" aria-label="spec.json">${json}</pre>
       <div class="actions"><${Copy} text=${json} label="Copy spec.json" /></div>
     <//>

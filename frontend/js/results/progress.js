@@ -3,6 +3,7 @@ import { percent, roughly } from "../lib/format.js";
 import { html } from "../lib/preact.js";
 import { useMayEdit } from "../lib/session.js";
 import { Action } from "../ui/buttons.js";
+import { Card } from "../ui/page.js";
 
 export const STATUS = {
   queued: "Waiting",
@@ -36,18 +37,9 @@ export function Progress({ job, offline, onChange }) {
   const [state, advice] = wording(job, offline);
   const cancel = () => call("POST", `/jobs/${job.id}/cancel`).then(onChange);
   const known = job.stage === "computing" && !offline;
+  const actions = useMayEdit(job.project) && html`<${Action} work=${cancel}>Cancel job<//>`;
   return html`
-    <section class="card progress">
-      <div class="card-head">
-        <div>
-          <h2>${state}</h2>
-          <p class="muted">${advice}</p>
-        </div>
-        ${
-          useMayEdit(job.project) &&
-          html`<div class="actions"><${Action} work=${cancel}>Cancel job<//></div>`
-        }
-      </div>
+    <${Card} title=${state} lead=${advice} actions=${actions}>
       <div
         class="bar"
         role="progressbar"
@@ -56,6 +48,6 @@ export function Progress({ job, offline, onChange }) {
       >
         <div style=${{ width: known ? percent(job.progress) : null }} />
       </div>
-    </section>
+    <//>
   `;
 }

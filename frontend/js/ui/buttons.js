@@ -1,5 +1,7 @@
+import { call } from "../lib/api.js";
 import { useAction } from "../lib/hooks.js";
 import { html, useEffect, useId, useRef, useState } from "../lib/preact.js";
+import { go } from "../lib/router.js";
 import { Failure } from "./notice.js";
 
 /** A button that does `work`, and says why if that fails. */
@@ -87,11 +89,15 @@ export function Entry({ label, help, options, chosen, ...rest }) {
   `;
 }
 
-export function Rename({ what, name, work }) {
+/** For the job, dataset or project at `path`. The children say what deleting it would lose. */
+export function RenameAndDelete({ what, name, path, onRenamed, children }) {
+  const rename = (body) => call("PATCH", path, body).then(onRenamed);
+  const remove = () => call("DELETE", path).then(() => go(`/${what}s`));
   return html`
-    <${Ask} label="Rename" title="Rename this ${what}" work=${work}>
+    <${Ask} label="Rename" title="Rename this ${what}" work=${rename}>
       <${Entry} label="Name" name="name" maxlength="200" defaultValue=${name} />
     <//>
+    <${Ask} label="Delete" title="Delete this ${what}?" danger work=${remove}><p>${children}</p><//>
   `;
 }
 

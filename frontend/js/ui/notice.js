@@ -1,4 +1,5 @@
 import { html } from "../lib/preact.js";
+import { Bullets } from "./lists.js";
 
 /** `tone` is info, warning or error. */
 export function Notice({ tone = "info", children }) {
@@ -16,15 +17,7 @@ export function Warnings({ title, items }) {
   return html`
     <${Notice} tone="warning">
       ${title && html`<strong>${title}</strong>`}
-      ${
-        items.length === 1
-          ? html`<p>${items[0]}</p>`
-          : html`
-              <ul>
-                ${items.map((item) => html`<li>${item}</li>`)}
-              </ul>
-            `
-      }
+      ${items.length === 1 ? html`<p>${items[0]}</p>` : html`<${Bullets} items=${items} />`}
     <//>
   `;
 }

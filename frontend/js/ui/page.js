@@ -1,31 +1,34 @@
 import { html, useEffect, useLayoutEffect, useRef } from "../lib/preact.js";
 
-/** A page's heading, with a link `back` ([address, label]), a `lead` line and `actions`. */
-export function Page({ title, back, lead, actions, children }) {
-  useEffect(() => void (document.title = `${title} · Survalid`), [title]);
+/** A heading with a line under it, and `actions` at its side. */
+function Head({ look, lead, actions, children }) {
   return html`
-    <div class="page-head">
+    <div class=${look}>
       <div>
-        ${back && html`<a class="back" href=${back[0]}>${back[1]}</a>`}
-        <h1>${title}</h1>
+        ${children}
         ${lead && html`<p class="lead">${lead}</p>`}
       </div>
       ${actions && html`<div class="actions">${actions}</div>`}
     </div>
+  `;
+}
+
+/** `back` is a link, as [address, label]. */
+export function Page({ title, back, children, ...head }) {
+  useEffect(() => void (document.title = `${title} · Survalid`), [title]);
+  return html`
+    <${Head} look="page-head" ...${head}>
+      ${back && html`<a class="back" href=${back[0]}>${back[1]}</a>`}
+      <h1>${title}</h1>
+    <//>
     ${children}
   `;
 }
 
-export function Card({ title, lead, actions, children }) {
+export function Card({ title, children, ...head }) {
   return html`
     <section class="card">
-      <div class="card-head">
-        <div>
-          <h2>${title}</h2>
-          ${lead && html`<p class="muted">${lead}</p>`}
-        </div>
-        ${actions && html`<div class="actions">${actions}</div>`}
-      </div>
+      <${Head} look="card-head" ...${head}><h2>${title}</h2><//>
       ${children}
     </section>
   `;

@@ -3,6 +3,7 @@ import { whole } from "../lib/format.js";
 import { useApi, useSettled } from "../lib/hooks.js";
 import { useRemembered } from "../lib/memory.js";
 import { html } from "../lib/preact.js";
+import { Pending } from "./notice.js";
 
 export const PAGE_SIZE = 25;
 
@@ -51,6 +52,16 @@ export function Search({ listing, label }) {
       value=${listing.query.q}
       onInput=${onInput}
     />
+  `;
+}
+
+/** A listing as a table with its pager, or what stands in for it. `empty` is for none at all. */
+export function Listed({ listing, label, columns, empty }) {
+  if (!listing.data) return html`<${Pending} of=${listing} />`;
+  if (!listing.data.total) return html`<p class="empty">${empty}</p>`;
+  return html`
+    <${Items} label=${label} columns=${columns} items=${listing.data.items} />
+    <${Pager} listing=${listing} />
   `;
 }
 
