@@ -62,7 +62,8 @@ def _em(densities: Floats, counts: Floats, imagined: float) -> Floats:
 
 def posterior_mean(z: Floats) -> Floats:
     """What each z* is expected to be without its noise."""
-    return z * (_KEPT @ _shares(mixture_weights(z), z))
+    kept: Floats = _KEPT @ _shares(mixture_weights(z), z)
+    return z * kept
 
 
 def _shares(prior: Floats, z: Floats) -> Floats:
