@@ -3,7 +3,8 @@ import pytest
 from sksurv.linear_model import CoxnetSurvivalAnalysis, CoxPHSurvivalAnalysis
 from sksurv.util import Surv
 
-from survalid.signatures.penalised import STEP, ElasticNet, Ridge
+from survalid.signatures.elastic_net import STEP, ElasticNet
+from survalid.signatures.ridge import Ridge
 from survalid.survival.cox import hazards
 from survalid.survival.outcome import sort_outcome
 from tests.signatures.studies import study

@@ -122,7 +122,8 @@ class ModelSpec(Strict):
 
     def _model(self, custom: "UserModel | None") -> "Model":
         from survalid.signatures.custom import Custom
-        from survalid.signatures.penalised import ElasticNet, Ridge
+        from survalid.signatures.elastic_net import ElasticNet
+        from survalid.signatures.ridge import Ridge
         from survalid.signatures.selection import Consensus, Forward, Ranked, TunedTop
 
         if custom is not None:

@@ -2,34 +2,43 @@
 
 import numpy as np
 
-from survalid.arrays import Floats, Floats32
+from survalid.arrays import Floats, Ints
 from survalid.jit import simd_kernel
-from survalid.signatures.features import WIDTH, Features
 from survalid.signatures.gain_kernels import bend
-from survalid.survival.cox import hazards, linear_predictor
+from survalid.survival.cox import hazards
 from survalid.survival.numerics import cholesky, dot, solve_lower, solve_upper
 from survalid.survival.outcome import RiskSets
+
+# The first steps take the information to be its diagonal, which overstates it and costs far less.
+_DIAGONAL_STEPS = 3
 
 
 @simd_kernel
 def descend(
-    x: Floats, sets: RiskSets, beta: Floats, free: int, l1: float, l2: float, tolerance: float
+    x: Floats,
+    rows: Ints,
+    sets: RiskSets,
+    beta: Floats,
+    free: int,
+    l1: float,
+    l2: float,
+    tolerance: float,
 ) -> tuple[Floats, bool]:
     """Move `beta` to the minimum of -log likelihood + l1 |b| + l2 b^2 / 2.
 
-    `x` is standardised covariates x patients, and its first `free` rows go unpenalised. It has
-    converged when no coordinate's slope exceeds `tolerance`. Returns (martingale residuals,
-    converged).
+    `x` is standardised terms x patients, and its first `free` terms go unpenalised. Only the
+    patients in `rows` train, so that folds can share it. It has converged when no slope exceeds
+    `tolerance`. Returns (martingale residuals, which are 0 outside `rows`, converged).
     """
     m, n = x.shape
     bent, curvature, previous = np.empty((m, n)), np.empty(m), np.empty(m)
-    residual = np.zeros(n)
-    value, weight, inverse, expected = hazards(linear_predictor(x, beta), sets)
-    for _ in range(100):
-        for i in range(n):
-            residual[i] = -expected[i]
+    residual, diagonal = np.zeros(n), np.zeros(n)
+    value, weight, inverse, expected = hazards(_risk(x, beta, rows), sets)
+    for step in range(100):
+        for i in range(len(rows)):
+            residual[np.uint64(rows[i])], diagonal[np.uint64(rows[i])] = -expected[i], expected[i]
         for e in range(len(inverse)):
-            residual[sets.position[e]] += 1.0
+            residual[rows[sets.position[e]]] += 1.0
         steepest = 0.0
         for a in range(m):
             slope = dot(x[a], residual)
@@ -56,9 +65,13 @@ def descend(
                     continue  # or one with no finite estimate would drift ever further
                 row = bent[a]
                 if curvature[a] < 0.0:
-                    fresh = bend(x[a : a + 1], sets, weight, inverse, expected)[0]
                     for i in range(n):
-                        row[i] = fresh[i]
+                        row[i] = diagonal[i] * x[a, i]
+                    if step >= _DIAGONAL_STEPS:
+                        own = _gather(x[a], rows).reshape((1, len(rows)))
+                        exact = bend(own, sets, weight, inverse, expected)
+                        for i in range(len(rows)):
+                            row[rows[i]] = exact[0, i]
                     curvature[a] = max(dot(row, x[a]), 1e-10)
                 pull += curvature[a] * beta[a]
                 moved = max(abs(pull) - lasso, 0.0) / (curvature[a] + ridge)
@@ -76,12 +89,32 @@ def descend(
 
         before = value - _penalty(previous, free, l1, l2)
         for _ in range(40):
-            value, weight, inverse, expected = hazards(linear_predictor(x, beta), sets)
+            value, weight, inverse, expected = hazards(_risk(x, beta, rows), sets)
             if value - _penalty(beta, free, l1, l2) >= before - 1e-11 * (1.0 + abs(before)):
                 break
             for a in range(m):
                 beta[a] = 0.5 * (beta[a] + previous[a])
     return residual, False
+
+
+@simd_kernel
+def _risk(x: Floats, beta: Floats, rows: Ints) -> Floats:
+    """The linear predictor at `rows`. Most coefficients of a lasso are 0, and are skipped."""
+    risk = np.zeros(x.shape[1])
+    for a in range(len(beta)):
+        row, coefficient = x[a], beta[a]
+        if coefficient != 0.0:
+            for i in range(len(risk)):
+                risk[i] += coefficient * row[i]
+    return _gather(risk, rows)
+
+
+@simd_kernel
+def _gather(values: Floats, rows: Ints) -> Floats:
+    own = np.empty(len(rows))
+    for i in range(len(rows)):
+        own[i] = values[np.uint64(rows[i])]
+    return own
 
 
 @simd_kernel
@@ -131,38 +164,3 @@ def _penalty(beta: Floats, free: int, l1: float, l2: float) -> float:
     for a in range(free, len(beta)):
         total += l1 * abs(beta[a]) + 0.5 * l2 * beta[a] * beta[a]
     return total
-
-
-@simd_kernel
-def steep(
-    features: Features, products: Floats32, row: int, residuals: Floats32, sd: Floats, fills: Floats
-) -> Floats:
-    """The most that each feature's standardised slope can be under any of the `residuals`, or 0
-    where its `sd` is 0.
-
-    `products`, tiles x rows x WIDTH, holds residuals @ features.high from `row` on. They err by
-    float32 rounding, and by reading 0 where a missing value should be imputed by `fills`.
-    """
-    count, n = residuals.shape
-    length, largest = 0.0, 0.0
-    for k in range(count):
-        squares = 0.0
-        for i in range(n):
-            squares += residuals[k, i] * residuals[k, i]
-            largest = max(largest, abs(residuals[k, i]))
-        length = max(length, np.sqrt(squares))
-    rounding, reach = (n + 4) * 2.0**-24 * length, np.zeros(len(sd))
-    for t in range(len(products)):
-        most = np.zeros(WIDTH, np.float32)
-        for k in range(count):
-            own = products[t, row + k]
-            for w in range(WIDTH):
-                most[w] = max(most[w], abs(own[w]))
-        part = slice(t * WIDTH, (t + 1) * WIDTH)
-        energy, missing = features.energy[t], features.missing[t]
-        spread, fill, out = sd[part], fills[part], reach[part]
-        for w in range(len(spread)):
-            error = rounding * np.sqrt(energy[w]) + missing[w] * abs(fill[w]) * largest
-            inverse = 1.0 / spread[w] if spread[w] > 0.0 else 0.0
-            out[w] = (most[w] + error) * inverse
-    return reach

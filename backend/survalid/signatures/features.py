@@ -9,6 +9,7 @@ from survalid.arrays import Floats, Floats32, Ints
 from survalid.jit import kernel, simd_kernel
 
 WIDTH = 256
+ROUNDOFF = 2.0**-24  # of float32
 
 
 class Features(NamedTuple):

@@ -10,6 +10,7 @@ import numpy as np
 
 from survalid.arrays import Floats, Ints
 from survalid.jit import simd_kernel
+from survalid.signatures.blocks import load
 from survalid.signatures.features import WIDTH, Features, columns
 from survalid.survival.cox import hazards, likelihood, linear_predictor, maximise, risk_set_means
 from survalid.survival.numerics import cholesky, dot, solve_lower, solve_upper
@@ -62,56 +63,6 @@ def _directions(
 def ceiling(decrement: float, tilt: float) -> float:
     """The most that twice the log likelihood can rise, given U' V^-1 U and the largest tilt."""
     return decrement * (1.0 + tilt / 3.0 + 2.0 * tilt * tilt / 3.0) if tilt <= 1.0 else np.inf
-
-
-@simd_kernel
-def load(features: Features, chosen: Ints, rows: Ints, held_out: int, x: Floats) -> None:
-    """Fill x, `rows` x up to WIDTH rising features, less the last patient's value. What is missing
-    is imputed from all but the first `held_out` rows."""
-    high, low, width, last = features.high, features.low, len(chosen), len(rows) - 1
-    t, origin = chosen[0] // WIDTH, np.zeros(WIDTH)
-    whole = width == WIDTH and chosen[0] == t * WIDTH and chosen[-1] == chosen[0] + WIDTH - 1
-    for step in range(last, -2, -1):  # the last patient again at the end, once the origin is known
-        i = np.uint64(step if step >= 0 else last)
-        row = np.uint64(rows[i])
-        if whole and len(low):
-            for w in range(WIDTH):
-                x[i, w] = np.float64(high[t, row, w]) + low[t, row, w] - origin[w]
-        elif whole:
-            for w in range(WIDTH):
-                x[i, w] = high[t, row, w] - origin[w]
-        else:
-            for w in range(width):
-                tile, lane = divmod(np.uint64(chosen[w]), np.uint64(WIDTH))
-                value = np.float64(high[tile, row, lane])
-                x[i, w] = value + (low[tile, row, lane] if len(low) else 0.0) - origin[w]
-        if step == last:
-            for w in range(width):
-                origin[w] = x[i, w]
-    trains = np.arange(held_out, len(rows))
-    for w in range(width):
-        if features.missing[chosen[w] // WIDTH, chosen[w] % WIDTH]:
-            imputed = columns(features, chosen[w : w + 1], rows, trains)
-            for j in range(len(rows)):
-                x[j, w] = imputed[0, j] - imputed[0, last]
-
-
-@simd_kernel
-def spreads(features: Features, chosen: Ints, rows: Ints) -> Floats:
-    """The rising `chosen` features' SDs over `rows`, once imputed; exactly 0 if constant."""
-    n = len(rows)
-    out, x = np.empty(len(chosen)), np.zeros((n, WIDTH))
-    for start in range(0, len(chosen), WIDTH):
-        some = chosen[start : start + WIDTH]
-        load(features, some, rows, 0, x)
-        total, squares = np.zeros(WIDTH), np.zeros(WIDTH)
-        for i in range(n):
-            for w in range(WIDTH):
-                total[w] += x[i, w]
-                squares[w] += x[i, w] * x[i, w]
-        for w in range(len(some)):
-            out[start + w] = math.sqrt(max(squares[w] / n - (total[w] / n) ** 2, 0.0))
-    return out
 
 
 @simd_kernel

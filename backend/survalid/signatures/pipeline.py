@@ -14,9 +14,8 @@ import numpy as np
 from survalid.arrays import Floats, Ints
 from survalid.jit import kernel
 from survalid.signatures.features import Features
-from survalid.signatures.splits import Scheme, Splits
+from survalid.signatures.splits import ALWAYS_TRAINS, Scheme, Splits, training
 from survalid.survival.logrank import logrank_z
-from survalid.survival.outcome import risk_sets
 
 # Risk scores held at once, which bounds memory whatever the number of permutations.
 _BATCH_VALUES = 1_000_000
@@ -144,19 +143,8 @@ def _judge(risk: Floats, ranked: Floats, fold: Ints, sizes: Ints, cut: float) ->
     return scores
 
 
-@kernel
 def held_out_z(scores: Floats, splits: Splits) -> Floats:
     """Each order's log-rank z among the held-out patients; positive when high scores do worse."""
-    n, size = len(splits.fold), 0
-    rows, time, event = np.empty(n, np.int64), np.empty(n), np.empty(n, np.bool_)
-    for i in range(n):
-        if splits.fold[i] >= 0:
-            rows[size], time[size], event[size] = i, splits.time[i], splits.event[i]
-            size += 1
-    sets = risk_sets(time[:size], event[:size], np.zeros(size, np.int64))
-    z, x = np.empty(len(scores)), np.empty(size)
-    for b in range(len(scores)):
-        for i in range(size):
-            x[i] = scores[b, rows[i]]
-        z[b] = logrank_z(x, sets)
-    return z
+    # They are the training set of a split that holds out all the others.
+    rows, sets = training(splits._replace(fold=np.minimum(splits.fold, 0)), ALWAYS_TRAINS)
+    return np.array([logrank_z(x, sets) for x in scores.take(rows, axis=1)])

@@ -9,14 +9,13 @@ import numpy as np
 
 from survalid.arrays import Floats32, Ints
 from survalid.jit import kernel, simd_kernel
-from survalid.signatures.features import WIDTH, Features, aligned
+from survalid.signatures.features import ROUNDOFF, WIDTH, Features, aligned
 from survalid.signatures.null_model import BANDS, NullModels
 
-_ROUNDOFF = 2.0**-24
 # (u + s)^2 <= (1 + e) u^2 + (1 + 1/e) s^2 spares a square root; e also covers the last roundings.
 _EXCESS = 1e-3
 _TINY = np.float32(1e-20)
-CONSTANT = np.float32(-1.0)
+_CONSTANT = np.float32(-1.0)
 
 
 @kernel
@@ -31,7 +30,7 @@ def score_bounds(
             for i in range(n):
                 residuals[b * folds + k, np.uint64(orders[b, i])] = null.residual[k, i]
     # For each fold: the slack of U^2 and of V for each unit of energy, then the largest residual.
-    slack, error = np.zeros((folds, 3), np.float32), (n + folds + 4) * _ROUNDOFF
+    slack, error = np.zeros((folds, 3), np.float32), (n + folds + 4) * ROUNDOFF
     for k in range(folds):
         length, hazard, largest = 0.0, 0.0, 0.0
         for i in range(n):
@@ -41,11 +40,8 @@ def score_bounds(
             # Sums over all of a band, less those of one fold, err by more when few patients train.
             spare = (n - null.starts[band]) / max(null.band_size[k, band], 1.0)
             hazard += null.band_hazard[k, band] * (1.0 + spare)
-        slack[k, 0], slack[k, 1], slack[k, 2] = (
-            2.0 / _EXCESS * error**2 * length,
-            4.0 * error * hazard,
-            largest,
-        )
+        slack[k, 0] = 2.0 / _EXCESS * error * error * length
+        slack[k, 1], slack[k, 2] = 4.0 * error * hazard, largest
     sums = aligned((folds + 2) * 2 * WIDTH).reshape((folds + 2, 2, WIDTH))
     variance, fours = aligned(folds * WIDTH).reshape((folds, WIDTH)), _in_fours(fold, null)
     for t in range(len(features.high)):
@@ -105,12 +101,8 @@ def _variance_floor(
             has_b, has_c = np.float32(four[1] >= 0), np.float32(four[2] >= 0)
             has_d, g = np.float32(four[3] >= 0), g + 1
             for w in range(WIDTH):
-                xa, xb, xc, xd = (
-                    tile[a, w],
-                    has_b * tile[b, w],
-                    has_c * tile[c, w],
-                    has_d * tile[d, w],
-                )
+                xa, xb = tile[a, w], has_b * tile[b, w]
+                xc, xd = has_c * tile[c, w], has_d * tile[d, w]
                 linear, squares = xa + xb + xc + xd, xa * xa + xb * xb + xc * xc + xd * xd
                 sums[cell, 0, w] += linear
                 sums[cell, 1, w] += squares
@@ -156,4 +148,4 @@ def _ratio(u: Floats32, variance: Floats32, energy: Floats32, slack: Floats32) -
         for w in range(WIDTH):
             top = growth * u[k, w] * u[k, w] + above * energy[w]
             bound = top / max(variance[k, w] - below * energy[w], _TINY)
-            u[k, w] = bound if energy[w] > 0.0 else CONSTANT
+            u[k, w] = bound if energy[w] > 0.0 else _CONSTANT

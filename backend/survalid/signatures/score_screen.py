@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from survalid.arrays import Bools, Floats, Floats32, Ints
+from survalid.arrays import Floats, Floats32, Ints
 from survalid.jit import kernel, simd_kernel
 from survalid.signatures.features import WIDTH, Features, aligned, columns
 from survalid.signatures.null_model import NullModels, null_models
@@ -10,8 +10,8 @@ from survalid.signatures.score_bound import score_bounds
 from survalid.signatures.splits import Splits
 
 TIE = 1e-9
-LANES = 16  # features scored at once
-FOLDS_AT_ONCE = 16
+_LANES = 16  # features scored at once
+_FOLDS_AT_ONCE = 16
 _ROWS = 120  # of one matrix product: enough to pay for packing the tile
 _BOUNDS = 8_000_000  # held at once
 
@@ -22,72 +22,62 @@ def top_by_score(features: Features, splits: Splits, orders: Ints, m: int) -> In
     A feature that does not vary among a fold's patients at risk is never chosen, so -1 may pad
     the list.
     """
-    parts = []
-    for first in range(0, splits.folds, FOLDS_AT_ONCE):
-        last = first + FOLDS_AT_ONCE
-        part = splits if splits.folds <= FOLDS_AT_ONCE else splits.part(first, last)
-        batch = max(1, min(_ROWS, _BOUNDS // features.energy.size) // part.folds)
-        parts.append(_screen(features, part, orders, m, batch))
-    return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
-
-
-@kernel
-def _screen(features: Features, splits: Splits, orders: Ints, m: int, batch: int) -> Ints:
-    count, folds, tiles = len(orders), splits.folds, len(features.high)
-    null, selected = null_models(splits), np.full((count, folds, m), -1)
-    seen = np.zeros(tiles * WIDTH, np.bool_)
-    storage = aligned(tiles * min(batch, count) * folds * WIDTH)
-    for start in range(0, count, batch):
-        some = orders[start : start + batch]
-        rows = len(some) * folds
-        bounds = storage[: tiles * rows * WIDTH].reshape((tiles, rows, WIDTH))
-        score_bounds(features, splits.fold, null, some, bounds)
-        for b in range(len(some)):
-            own = selected[start + b]
-            _choose(features, splits.fold, null, some[b], bounds, b * folds, seen, own)
+    selected = np.empty((len(orders), splits.folds, m), np.int64)
+    for first in range(0, splits.folds, _FOLDS_AT_ONCE):
+        last = first + _FOLDS_AT_ONCE
+        part = splits if splits.folds <= _FOLDS_AT_ONCE else splits.part(first, last)
+        null, each = null_models(part), part.folds * features.energy.size
+        batch = max(1, min(_ROWS // part.folds, _BOUNDS // each))
+        storage = aligned(min(batch, len(orders)) * each)
+        for start in range(0, len(orders), batch):
+            some = orders[start : start + batch]
+            bounds = storage[: len(some) * each].reshape(len(features.high), -1, WIDTH)
+            score_bounds(features, part.fold, null, some, bounds)
+            chosen = _choose(features, part.fold, null, some, bounds, m)
+            selected[start : start + batch, first:last] = chosen
     return selected
 
 
 @simd_kernel
 def _choose(
-    features: Features,
-    fold: Ints,
-    null: NullModels,
-    order: Ints,
-    bounds: Floats32,
-    row: int,
-    seen: Bools,
-    selected: Ints,
-) -> None:
+    features: Features, fold: Ints, null: NullModels, orders: Ints, bounds: Floats32, m: int
+) -> Ints:
     """Score features for all folds at once, since folds shortlist much the same ones."""
-    (folds, m), tiles = selected.shape, len(bounds)
-    highest, scores = np.full((folds, WIDTH), np.float32(-1.0)), np.zeros((folds, m))
-    for t in range(tiles):
+    folds, tiles = len(null.events), len(bounds)
+    selected, scores = np.empty((len(orders), folds, m), np.int64), np.empty((folds, m))
+    highest, queue = np.empty((folds, WIDTH), np.float32), np.empty(_LANES, np.int64)
+    for b in range(len(orders)):
+        order, best, row = orders[b], selected[b], b * folds
+        seen, waiting = np.zeros(tiles * WIDTH, np.bool_), 0
         for k in range(folds):
+            for a in range(m):
+                scores[k, a], best[k, a] = 0.0, -1
             for w in range(WIDTH):
-                highest[k, w] = max(highest[k, w], bounds[t, row + k, w])
-    for j in range(len(seen)):
-        seen[j] = False
-    queue, waiting = np.empty(LANES, np.int64), 0
-    # The first pass takes each fold's highest bounds, whose scores let the second skip the rest.
-    for seeding in (True, False):
-        for k in range(folds):
-            floor = _mth_largest(highest[k], m) if seeding else scores[k, m - 1] - TIE
-            for w in range(WIDTH):
-                if highest[k, w] < floor:
-                    continue
-                for t in range(tiles):
-                    bound, j = bounds[t, row + k, w], t * WIDTH + w
-                    if bound < max(floor, 0.0) or seen[j]:
+                highest[k, w] = -1.0
+        for t in range(tiles):
+            for k in range(folds):
+                for w in range(WIDTH):
+                    highest[k, w] = max(highest[k, w], bounds[t, row + k, w])
+        # One pass takes each fold's highest bounds, whose scores let a second skip the rest.
+        for seeding in (True, False):
+            for k in range(folds):
+                floor = _mth_largest(highest[k], m) if seeding else scores[k, m - 1] - TIE
+                for w in range(WIDTH):
+                    if highest[k, w] < floor:
                         continue
-                    seen[j], queue[waiting] = True, j
-                    waiting += 1
-                    if waiting == LANES:
-                        _admit(features, fold, null, order, queue, scores, selected)
-                        floor, waiting = max(floor, scores[k, m - 1] - TIE), 0
-        if waiting:
-            _admit(features, fold, null, order, queue[:waiting], scores, selected)
-            waiting = 0
+                    for t in range(tiles):
+                        bound, j = bounds[t, row + k, w], t * WIDTH + w
+                        if bound < max(floor, 0.0) or seen[j]:
+                            continue
+                        seen[j], queue[waiting] = True, j
+                        waiting += 1
+                        if waiting == _LANES:
+                            _admit(features, fold, null, order, queue, scores, best)
+                            floor, waiting = max(floor, scores[k, m - 1] - TIE), 0
+            if waiting:
+                _admit(features, fold, null, order, queue[:waiting], scores, best)
+                waiting = 0
+    return selected
 
 
 @kernel
@@ -136,10 +126,10 @@ def _admit(
 def score_terms(
     features: Features, fold: Ints, null: NullModels, order: Ints, chosen: Ints
 ) -> tuple[Floats, Floats]:
-    """(U, V), each folds x LANES, of up to LANES features in float64. V is 0 with no variation."""
+    """Float64 (U, V), each folds x _LANES, of at most that many features. A constant has V 0."""
     (folds, n), high, low = null.residual.shape, features.high, features.low
-    x, later = np.zeros((n, LANES)), np.zeros((n + 1, LANES))
-    u, v = np.zeros((folds, LANES)), np.zeros((folds, LANES))
+    x, later = np.zeros((n, _LANES)), np.zeros((n + 1, _LANES))
+    u, v = np.zeros((folds, _LANES)), np.zeros((folds, _LANES))
     incomplete = False
     for c in range(len(chosen)):
         t, w = chosen[c] // WIDTH, chosen[c] % WIDTH
@@ -149,7 +139,7 @@ def score_terms(
         if len(low):
             for i in range(n):
                 x[i, c] += low[t, np.uint64(order[i]), w]
-    rows, origin, squares = np.empty(n, np.int64), np.empty(LANES), np.empty(LANES)
+    rows, origin, squares = np.empty(n, np.int64), np.empty(_LANES), np.empty(_LANES)
     for k in range(folds):
         size = 0
         for i in range(n):
@@ -161,11 +151,11 @@ def score_terms(
                 for i in range(n):
                     x[i, c] = imputed[c, i]
         # From the value of the last at risk, so that a feature constant among them is exactly 0.
-        for c in range(LANES):
+        for c in range(_LANES):
             origin[c], squares[c] = x[rows[size - 1], c], 0.0
         for i in range(n - 1, -1, -1):
             residual, expected, trains = null.residual[k, i], null.expected[k, i], fold[i] != k
-            for c in range(LANES):
+            for c in range(_LANES):
                 value = (x[i, c] - origin[c]) * trains
                 later[i, c] = later[i + 1, c] + value
                 u[k, c] += residual * value
@@ -173,10 +163,10 @@ def score_terms(
         for e in range(null.events[k]):
             first, after = np.uint64(null.first[k, e]), np.uint64(null.after[k, e])
             first_weight, after_weight = null.first_weight[k, e], null.after_weight[k, e]
-            for c in range(LANES):
+            for c in range(_LANES):
                 mean = first_weight * later[first, c] + after_weight * later[after, c]
                 v[k, c] += mean * mean
-        for c in range(LANES):
+        for c in range(_LANES):
             v[k, c] = squares[c] - v[k, c] if v[k, c] < squares[c] * (1.0 - 1e-12) else 0.0
     return u, v
 
@@ -186,8 +176,8 @@ def score_z(features: Features, splits: Splits, order: Ints) -> Floats:
     """Folds x features: every feature's signed score statistic, or 0 if it does not vary."""
     null, p = null_models(splits), len(features.scale)
     z = np.zeros((splits.folds, p))
-    for start in range(0, p, LANES):
-        chosen = np.arange(start, min(start + LANES, p))
+    for start in range(0, p, _LANES):
+        chosen = np.arange(start, min(start + _LANES, p))
         u, v = score_terms(features, splits.fold, null, order, chosen)
         for k in range(splits.folds):
             for c in range(len(chosen)):

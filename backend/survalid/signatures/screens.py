@@ -71,10 +71,13 @@ class Base:
         part = self.part
         model = (part.features, chosen, part.rows, part.sets, self.design, self.beta)
         tests = score_tests(*model)
-        if test == "score" or not len(chosen):
-            return tests[0]  # type: ignore[no-any-return]
+        scores: Floats = tests[0]
+        if test == "score":
+            return scores
         turns = np.flatnonzero(tests[1] >= max(floor - SLACK, 0.0))
-        turns = turns[np.argsort(-tests[0, turns])]
+        if not len(turns):
+            return np.full(len(chosen), -1.0)
+        turns = turns[np.argsort(-scores[turns])]
         return ratio_tests(*model, tests, turns, floor, min(count, len(turns) + 1))
 
 

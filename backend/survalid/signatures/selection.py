@@ -1,6 +1,6 @@
 """Models that choose some features and fit them by Cox regression."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,7 +71,7 @@ class TunedTop(Model):
         return [self._tune(part) for part in parts]
 
     def _tune(self, part: TrainingSet) -> Fitted:
-        inner = part.inner(self.inner_folds)
+        inner = list(part.inner(self.inner_folds))
         most = room(self.most, min(one.events for one in inner), self.covariate_count)
         *rankings, final = self._rankings(part, inner, most)
         risk = np.stack(
@@ -154,9 +154,9 @@ class Consensus(Model):
 
     def fit(self, parts: Sequence[TrainingSet]) -> list[Fitted]:
         inner = [part.inner(self.inner_folds) for part in parts]
-        first = scans([own[0] for own in inner], self.test)
+        first = scans([next(own) for own in inner], self.test)
         return [
-            leading(part, self._common(scan, own[1:], part.events))
+            leading(part, self._common(scan, own, part.events))
             for part, own, scan in zip(parts, inner, first, strict=True)
         ]
 
@@ -169,19 +169,18 @@ class Consensus(Model):
         )
         return [leading(part, common) for part in parts]
 
-    def _common(self, first: Scan, others: Sequence[TrainingSet], events: int) -> Ints:
+    def _common(self, first: Scan, others: Iterable[TrainingSet], events: int) -> Ints:
         """Ranked by their weakest showing. Only the survivors so far need testing in each fold."""
         floor = critical_value(self.screen_alpha)
         common, weakest = first.passing(floor)
+        if not len(common):
+            return common
         for part in others:
-            if not len(common):
-                break
             allowed = common if self.nested else np.intersect1d(common, part.candidates)
             passed, statistics = Scan(Base.of(part), allowed, self.test).passing(floor)
-            common, weakest = (
-                passed,
-                np.minimum(weakest[np.searchsorted(common, passed)], statistics),
-            )
+            weakest = np.minimum(weakest[np.searchsorted(common, passed)], statistics)
+            if not len(common := passed):
+                break
         return common[ranking(weakest, room(self.most, events, self.covariate_count))]
 
     def seconds_each(self, patients: int, features: int) -> float:

@@ -7,12 +7,11 @@ import numpy as np
 
 from survalid.arrays import Floats32, Ints
 from survalid.jit import simd_kernel
-from survalid.signatures.features import WIDTH, Features
+from survalid.signatures.features import ROUNDOFF, WIDTH, Features
 from survalid.signatures.gain_kernels import ceiling
 from survalid.survival.cox import hazards
 from survalid.survival.outcome import RiskSets, accrued
 
-_ROUNDOFF = 2.0**-24
 # The means of risk sets smaller than this share stray far, and so are left out of the bound.
 _SMALL = 0.08
 
@@ -43,7 +42,7 @@ def sieve(
     for e in range(events):
         counted[e] = inverse[e] if inverse[e] * n * _SMALL < 1.0 else 0.0
     accrued(sets, counted, expected)
-    out, rounding = np.empty((len(reach), WIDTH), np.float32), (2 * n + 8) * _ROUNDOFF
+    out, rounding = np.empty((len(reach), WIDTH), np.float32), (2 * n + 8) * ROUNDOFF
     for t in range(len(reach)):
         tile, waiting = features.high[start + t], n
         total, later = np.zeros(WIDTH, np.float32), np.zeros(WIDTH, np.float32)

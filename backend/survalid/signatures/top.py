@@ -49,10 +49,8 @@ def _fit_all(
                 m -= 1
             if m == 0:
                 continue
-            x, own = (
-                columns(features, selected[b, k, :m], orders[b], rows),
-                np.empty((m, len(rows))),
-            )
+            x = columns(features, selected[b, k, :m], orders[b], rows)
+            own = np.empty((m, len(rows)))
             for a in range(m):
                 for i in range(len(rows)):
                     own[a, i] = x[a, np.uint64(rows[i])]

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from survalid.arrays import Floats, Ints
+from survalid.signatures.blocks import load, spreads
 from survalid.signatures.features import WIDTH, Features, columns
-from survalid.signatures.gain_kernels import load, spreads
 from survalid.signatures.pipeline import Fits
 from survalid.signatures.splits import Splits, training
-from survalid.survival.cox import fit, linear_predictor
+from survalid.survival.cox import PLAIN, fit, linear_predictor
 
 # Variances this close, relatively, are equal, as those of genotypes often are.
 _VARIANCE_TIE = 1e-9
@@ -43,12 +43,8 @@ class TrainingSet:
         covariates: Floats,
         keep: float = 1.0,
     ) -> None:
-        self.features, self.splits, self.order, self.covariates = (
-            features,
-            splits,
-            order,
-            covariates,
-        )
+        self.features, self.splits = features, splits
+        self.order, self.covariates = order, covariates
         self.positions, self.sets = training(splits, fold)
         self.rows = order[self.positions]
         self.events = len(self.sets.first)
@@ -114,25 +110,24 @@ class TrainingSet:
         fold[np.argsort(~event, kind="stable")] = np.arange(len(time)) % folds
         return Splits(time, event, fold, folds)
 
-    def inner(self, folds: int) -> list["TrainingSet"]:
+    def inner(self, folds: int) -> Iterator["TrainingSet"]:
         """The training sets of an inner cross-validation. They keep this one's variance filter."""
         splits, covariates = self.inner_splits(folds), self.own(self.covariates)
-        parts = [
-            TrainingSet(self.features, splits, k, self.rows, covariates)
-            for k in range(splits.folds)
-        ]
-        for part in parts:
+        for k in range(splits.folds):
+            part = TrainingSet(self.features, splits, k, self.rows, covariates)
             part.candidates = self.candidates
-        return parts
+            yield part
 
     def cox(self, selected: Ints) -> Fitted:
         """The Cox model of the covariates and the `selected` features."""
+        if not len(selected) and not len(self.covariates):  # as in most permutations
+            return Fitted(np.zeros(len(self.order)), selected, np.empty(0), np.empty(0), PLAIN)
         return self.cox_of(self.columns(selected), selected)
 
     def cox_of(self, x: Floats, selected: Ints) -> Fitted:
         """The same for any rows x of all patients. Covariates come first, so they are never the
         ones dropped as repeats."""
-        design, count = np.vstack([self.covariates, x]), len(self.covariates)
+        design, count = np.concatenate([self.covariates, x]), len(self.covariates)
         beta, _, status = fit(self.own(design), self.sets, False)
         return Fitted(linear_predictor(design, beta), selected, beta[count:], beta[:count], status)
 

@@ -10,7 +10,7 @@ from survalid.analyses.validation.result import ClassCount, Frequency, Halves, O
 from survalid.analyses.validation.steps import STABILITY, gene_sets
 from survalid.arrays import Floats
 from survalid.schema import Interval
-from survalid.signatures.penalised import RIDGE_LISTED
+from survalid.signatures import ridge
 from survalid.survival.permutation import permutation_p
 
 
@@ -21,7 +21,7 @@ def stability(
     folds = [chosen.tolist() for chosen in gene_sets(repeats[0]["chosen"])]
     signature = gene_sets(final["chosen"])[0].tolist()
     if design.spec.model.method == "ridge":
-        signature = signature[:RIDGE_LISTED]
+        signature = signature[: ridge.LISTED]
     index = _mean(np.array([one["measures"][STABILITY] for one in repeats]))
     summary = Stability(
         index=index,

@@ -8,8 +8,8 @@ from survalid.analyses.base import Output
 from survalid.analyses.validation.design import HALVES, PERMUTATIONS, Design
 from survalid.arrays import Floats, Ints
 from survalid.signatures.added_value import Residuals
+from survalid.signatures.blocks import spreads
 from survalid.signatures.features import columns, standardise
-from survalid.signatures.gain_kernels import spreads
 from survalid.signatures.held_out_likelihood import held_out_likelihood
 from survalid.signatures.performance import Discrimination, percentiles, predict
 from survalid.signatures.pipeline import Fits, batches, held_out_scores, held_out_z, shuffles
@@ -95,8 +95,9 @@ class Steps:
             (changes <= 2 * (held + features.missing)).ravel()[: features.size]
         )
         constant = np.zeros(len(suspects), bool)
-        for k in range(splits.folds):
-            constant |= spreads(features, suspects, self.real[0, splits.fold != k]) == 0
+        if len(suspects):  # or an ordinary first job would compile a kernel to do nothing
+            for k in range(splits.folds):
+                constant |= spreads(features, suspects, self.real[0, splits.fold != k]) == 0
         return suspects[constant]
 
     def final(self) -> Output:
