@@ -103,6 +103,14 @@ def test_comparisons_run_on_the_same_studies_as_they_would_alone():
     assert (result.best, len(found)) == ("top 1, 3-fold", 6)
 
 
+def test_every_variant_of_a_search_starts_on_the_same_studies():
+    # So strong an effect that the events needed for a fit, and not the guess, set the start.
+    spec = SYNTHETIC | {"effects": {"G1": 3}, "model": {"top": 20}, "compare": {"top": [1]}}
+    tracks = {task.args["n"]: len(task.args["tracks"]) for task in open_plan(spec).plan([])}
+    # The smallest size is the least that each variant can analyse.
+    assert [tracks[n] for n in sorted(tracks)][-3:] == [2, 2, 2]
+
+
 def test_what_ifs_move_n_the_right_way():
     what_if = {"effect_scales": [0.7], "follow_up": ["0 years"], "detectable_at": 150}
     result = plan(SYNTHETIC | {"what_if": what_if}, workers=2)

@@ -7,6 +7,7 @@ study so far, and spends the next round where that curve crosses the target.
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -75,27 +76,7 @@ class Search:
 
     def fit(self, trials: Trials) -> Curve:
         """The curve, fitted most closely near its crossing."""
-        x = np.array(sorted(trials))
-        power = np.array([trials[each].estimate for each in x])
-        variance = 1 / np.array([trials[each].effective for each in x])
-        prior, spread = (math.log(self.slope), 0.01) if self.slope else (math.log(1.8), 0.8)
-        bounds = [math.log(self.low) - 1.5, -2.5], [math.log(self.high) + 1.5, 3.0]
-
-        def residuals(guess: Floats, error: Floats) -> Floats:
-            fitted = Curve(self.alpha, self.target, guess[0], math.exp(guess[1])).power(x)
-            return np.append((angle(power) - angle(fitted)) / error, (guess[1] - prior) / spread)
-
-        guess = np.array([math.log(x[np.argmin(np.abs(power - self.target))]), prior])
-        for _ in range(3):
-            # The true curve is no exact probit, so trials count for less the further off they are.
-            near = np.clip(guess[0], math.log(x[0]), math.log(x[-1]))
-            error = np.sqrt(variance + (0.4 * (np.log(x) - near) ** 2) ** 2)
-            solved = least_squares(residuals, np.clip(guess, *bounds), bounds=bounds, args=(error,))
-            guess = solved.x
-        jacobian = np.asarray(solved.jac)
-        information = jacobian.T @ jacobian + np.diag([1.0, 0.0])
-        se = math.sqrt(np.linalg.inv(information)[0, 0])
-        return Curve(self.alpha, self.target, float(guess[0]), math.exp(guess[1]), se)
+        return _fit(self, tuple(sorted(trials.items())))
 
     def next_round(self, trials: Trials) -> dict[int, int]:
         """The studies to add at each x; none when the search is over."""
@@ -139,6 +120,32 @@ class Search:
         if not self.low < x < self.high:
             return self.low if x <= self.low else self.high
         return min(max(round(math.exp(round(math.log(x) / _GRID) * _GRID)), self.low), self.high)
+
+
+# Planning, progress and previews all ask for every curve again in each round.
+@lru_cache(maxsize=512)
+def _fit(search: Search, trials: tuple[tuple[int, Power], ...]) -> Curve:
+    x = np.array([at for at, _ in trials])
+    power = np.array([trial.estimate for _, trial in trials])
+    variance = 1 / np.array([trial.effective for _, trial in trials])
+    prior, spread = (math.log(search.slope), 0.01) if search.slope else (math.log(1.8), 0.8)
+    bounds = [math.log(search.low) - 1.5, -2.5], [math.log(search.high) + 1.5, 3.0]
+
+    def residuals(guess: Floats, error: Floats) -> Floats:
+        fitted = Curve(search.alpha, search.target, guess[0], math.exp(guess[1])).power(x)
+        return np.append((angle(power) - angle(fitted)) / error, (guess[1] - prior) / spread)
+
+    guess = np.array([math.log(x[np.argmin(np.abs(power - search.target))]), prior])
+    for _ in range(3):
+        # The true curve is no exact probit, so trials count for less the further off they are.
+        near = np.clip(guess[0], math.log(x[0]), math.log(x[-1]))
+        error = np.sqrt(variance + (0.4 * (np.log(x) - near) ** 2) ** 2)
+        solved = least_squares(residuals, np.clip(guess, *bounds), bounds=bounds, args=(error,))
+        guess = solved.x
+    jacobian = np.asarray(solved.jac)
+    information = jacobian.T @ jacobian + np.diag([1.0, 0.0])
+    se = math.sqrt(np.linalg.inv(information)[0, 0])
+    return Curve(search.alpha, search.target, float(guess[0]), math.exp(guess[1]), se)
 
 
 def angle(power: ArrayLike) -> Floats:

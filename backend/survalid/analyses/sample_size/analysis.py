@@ -180,9 +180,9 @@ class SampleSize(Analysis[SampleSizeSpec, SampleSizeResult]):
         low = max(math.ceil(design.pipeline.least_events() / share), 10)
         tolerance = _ALTERNATIVE_TOLERANCE if variant else TOLERANCE
         plan = plan_of(self.spec, design.level.alpha, low, self._guess(variant), tolerance)
-        if variant and isinstance(plan, Search):
+        if variant and isinstance(plan, Search) and isinstance(main := self._plan(0), Search):
             # Starting where the main search does puts every variant on the same studies.
-            return replace(plan, start=min(max(self._guess(0), 20), 400, plan.high))
+            return replace(plan, start=main.start)
         return plan
 
     def _half_plan(self, main: Track) -> Search | Fixed | None:

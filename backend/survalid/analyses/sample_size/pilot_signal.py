@@ -5,7 +5,6 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtri
 
 from survalid.analyses.base import Output
@@ -109,6 +108,7 @@ def check_signal(cohort: Cohort, signal: Signal, rng: np.random.Generator) -> Ou
 
 def _weibull_shape(risk: Floats, time: Floats, event: Bools) -> Floats:
     """[estimate, low, high], or nothing if it cannot be fitted."""
+    import pandas as pd
     from lifelines import WeibullAFTFitter
     from lifelines.exceptions import ConvergenceError
 
