@@ -1,4 +1,6 @@
+import os
 import sys
+import threading
 
 import pytest
 
@@ -86,6 +88,12 @@ def test_a_users_model_runs_in_the_planner():
     )
     assert (plan.spec.model.method, plan.spec.model.cut) == ("custom", 0.6)
     assert plan.curve[0].power.estimate > 0.9
+
+
+def test_a_job_uses_no_more_threads_than_it_has_cores(cohort, monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0}, raising=False)
+    monkeypatch.setattr(threading.Thread, "start", lambda _: pytest.fail("a thread started"))
+    assert survalid.validate(*cohort, validation={"permutations": 999}).validated
 
 
 def test_a_saved_result_loads_unchanged(cohort, tmp_path):

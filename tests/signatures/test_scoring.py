@@ -89,6 +89,12 @@ def test_a_missing_gene_is_named(cohorts, signature, lose):
     assert warned(result, "'g1'")
 
 
+def test_a_gene_that_is_there_twice_is_not_called_missing(cohorts, signature):
+    twice = pd.concat([cohorts[1], cohorts[1].g1], axis=1)
+    with pytest.raises(InputError, match="more than one feature called 'g1'"):
+        survalid.score(signature, twice, missing_features="omit")
+
+
 def test_patients_with_missing_values_are_named(cohorts, signature):
     new = cohorts[1].copy()
     new.loc["p151", [term.name for term in signature.features]] = new.loc["p152", "g0"] = np.nan

@@ -44,6 +44,13 @@ class Scoring(Analysis[ScoringSpec, ScoringResult]):
             raise InputError("The signature is empty, so it scores nobody.", field="signature")
         available = {*dataset.features, *dataset.columns}
         present = [term for term in terms if term.name in available]
+        absent = [term.name for term in terms if term.name not in available]
+        if repeated := [name for name in absent if f"{name} [1]" in available]:
+            raise InputError(
+                f"The cohort has more than one feature called {listed(repeated)}. Keep the one "
+                "that the signature means.",
+                field="dataset.features",
+            )
         markers = [term.name for term in present]
         self.cohort = cohort = select(dataset, ref, "optional", markers=markers, columns=covariates)
         super().__init__(spec.model_copy(update={"dataset": cohort.ref}), load, limits)

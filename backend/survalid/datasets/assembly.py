@@ -30,7 +30,8 @@ def assemble(table: Table, clinical: Table | None = None, samples: Table | None 
     table, records, features = lay_out_features(table, features_in_rows(table, others))
     matched = match_records(records, others)
     rows, records = matched.rows, matched.records
-    warnings = [warning for part in (table, *linked, matched) for warning in part.warnings]
+    warnings = [warning for part in (table, *linked) for warning in part.warnings]
+    warnings += matched.warnings
 
     values = _gather(table, features, rows)
     if values.dtype == np.int8 and options.genotypes is None and not table.leading:
