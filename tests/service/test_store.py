@@ -1,5 +1,6 @@
 """The queue's rules, its quotas and the migrations, on both databases and with no processes."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -10,12 +11,24 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import MetaData, func, insert, select, text
 from sqlalchemy.exc import DBAPIError
 
+import survalid
 from survalid.analyses.base import Chunk, Task
 from survalid.api import uploads
 from survalid.datasets.example import dataset as example
+from survalid.datasets.example import frames
 from survalid.errors import InputError
 from survalid.settings import Settings
-from survalid.store import accounts, database, datasets, jobs, migrations, projects, queue, recovery
+from survalid.store import (
+    accounts,
+    database,
+    datasets,
+    jobs,
+    migrations,
+    projects,
+    queue,
+    recovery,
+    results,
+)
 from survalid.store.audit import Actor
 from survalid.store.cache import DatasetCache
 from survalid.store.database import Database, Window
@@ -183,6 +196,19 @@ def test_a_search_ignores_case_and_takes_every_character_literally(db, name, typ
     for each in (name, "50 patients in a cab"):
         jobs.rename(db, ann.submit(1), each)
     assert jobs.listing(db, [ann.project], jobs.Search(typed), Window()).total == 1
+
+
+def test_a_scans_rows_come_back_as_they_are_in_its_result(db, monkeypatch):
+    monkeypatch.setattr(results, "ROWS_AT_ONCE", 5)
+    genes, clinical = frames()
+    named = genes.iloc[:, :12].rename(columns={genes.columns[0]: 'β"\\1'})
+    scan = survalid.cutpoint(named, clinical, permutations=99)
+    job = Person(db, "ann").submit(1)
+    queue.succeed(db, queue.claim(db, 60), 1, results.pack(scan, final=True))
+    rows = json.loads(results.text(db, job))["markers"]
+    assert len(rows) == 12
+    stored = results.markers(db, job, "", "row", False, Window()).items
+    assert stored == [row | {"row": position} for position, row in enumerate(rows)]
 
 
 def test_the_database_lies_in_the_data_folder_whatever_that_is_called(tmp_path):

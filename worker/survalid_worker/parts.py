@@ -1,6 +1,5 @@
 """What both kinds of worker are made of: a Celery consumer that runs steps, and the chores."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from celery import Celery
 
 from survalid.blas import single_threaded_blas
+from survalid.runner.pool import usable_cores
 from survalid.settings import Settings
 from survalid.store.database import Database
 from survalid.upkeep import every
@@ -18,8 +18,7 @@ from survalid_worker.reconciler import Reconciler
 
 def size(settings: Settings) -> int:
     """How many chunks to run at once."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return settings.concurrency or cores or 1
+    return settings.concurrency or usable_cores()
 
 
 def consumer(app: Celery, pool: str, concurrency: int, work: Callable[[], None]) -> Any:

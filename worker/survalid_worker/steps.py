@@ -69,14 +69,14 @@ class Stepper:
                 if first and lease.task:
                     self._wake()
                 first = False
-                self.attempt(lease)
+                self._attempt(lease)
 
     def _company(self) -> AbstractContextManager[Any]:
         # Threads die together. A step's last attempt runs alone, so that only the guilty job fails.
         self._wary = self._wary and recovery.has_suspects(self._db)
         return self._alone if self._wary else nullcontext()
 
-    def attempt(self, lease: Lease) -> None:
+    def _attempt(self, lease: Lease) -> None:
         """Run a step and record how it went."""
         self._held[lease.token] = lease
         try:

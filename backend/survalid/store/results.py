@@ -13,6 +13,7 @@ from survalid.store.errors import NotFound
 from survalid.store.models import Job, MarkerRow, StoredResult
 
 SortKey = Literal["row", "marker", "cohort", "patients", "cut", "chi_square", "p", "q", "hr"]
+ROWS_AT_ONCE = 10_000
 _COPIED = ("marker", "cohort", "patients", "cut", "chi_square", "p", "q")
 
 
@@ -39,8 +40,10 @@ def pack(result: Result, *, final: bool) -> Packed:
 def save(session: Session, job: Job, packed: Packed) -> None:
     session.execute(delete(StoredResult).filter_by(job_id=job.id))
     session.add(StoredResult(job_id=job.id, body=packed.body))
-    if packed.rows:
-        session.execute(insert(MarkerRow.__table__).values(job_id=job.id), packed.rows)  # type: ignore[arg-type]
+    add_rows = insert(MarkerRow.__table__).values(job_id=job.id)  # type: ignore[arg-type]
+    # In batches, since the transaction is idle while one is made ready, and Postgres limits that.
+    for start in range(0, len(packed.rows), ROWS_AT_ONCE):
+        session.execute(add_rows, packed.rows[start : start + ROWS_AT_ONCE])
     job.stored_bytes, job.result_revision = packed.size, job.revision
 
 
