@@ -147,8 +147,7 @@ reads every number exactly, as Survalid does. Its default is exact for short num
 Floors bound the gain. Going through the first file's lines, storing its values and checksumming
 them takes {show(floor)} with no parsing at all. Both sides wait {show(unpacking)} for gzip, and
 {show(calamine)} for calamine to open the sheet. Survalid also measures the sheet first, so that a
-stray far cell cannot exhaust the memory. Text under 8 MB is parsed without a kernel, since loading
-numba would cost an upload more than it saved.
+stray far cell cannot exhaust the memory.
 
 Time as the size grows tenfold, from 5,000 genes by 100 patients:
 

@@ -3,7 +3,6 @@
 import csv
 import gzip
 import io
-from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,7 @@ import xlsxwriter
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from survalid.datasets import text
 from survalid.datasets.dataset import Dataset
-from survalid.datasets.digits import read_decimals
 from survalid.datasets.spelling import number_texts
 from survalid.datasets.summary import summarise
 from survalid.errors import InputError
@@ -93,10 +90,7 @@ def test_a_column_is_spelled_as_python_spells_each_number():
 
 @pytest.mark.parametrize(("separator", "mark"), ["\t.", ",.", " .", ";,"])
 @pytest.mark.parametrize("quote", ["", '"'])
-def test_a_large_file_s_quick_reading_gives_what_python_s_float_does(
-    read, monkeypatch, separator, mark, quote
-):
-    monkeypatch.setattr(text, "_LARGE_FILE", 0)
+def test_every_number_is_what_python_s_float_makes_of_it(read, separator, mark, quote):
     rng = np.random.default_rng(1)
     numbers = rng.normal(size=18_000) * 10.0 ** rng.integers(-3, 7, 18_000)
     cells = [f"{x:.{rng.integers(12)}f}" for x in numbers]
@@ -118,20 +112,6 @@ def test_a_large_file_s_quick_reading_gives_what_python_s_float_does(
         lines[501][3:4] = damage
         with pytest.raises(InputError, match=cause):
             read(saved())
-
-
-def test_long_decimals_are_rounded_correctly():
-    rng = np.random.default_rng(1)
-    wholes = [*rng.integers(2**52, 10**18, 50_000), *rng.integers(2**52, 10**17, 50_000)]
-    cells = [f"{w:018}"[:at] + "." + f"{w:018}"[at:] for w in wholes for at in [rng.integers(19)]]
-    # Either side of halfway between two floats, and of a power of two.
-    halves = (Decimal(x) + Decimal(np.spacing(x)) / 2 for x in rng.uniform(1, 10, 10_000))
-    cells += [f"{half + Decimal(off) / 10**17:.17f}" for half in halves for off in (-1, 0, 1)]
-    cells += [f"{2 + Decimal(off) / 10**17:.17f}" for off in range(-200, 200)]
-    numbers, others = read_decimals(",".join(cells), len(cells), ",", ".")
-    assert len(others) < len(cells) / 4
-    numbers[np.isnan(numbers)] = list(map(float, others))
-    assert numbers.tolist() == list(map(float, cells))
 
 
 def intact_files():

@@ -9,7 +9,7 @@ import numpy as np
 from fastnumbers import try_array
 
 from survalid.arrays import Floats
-from survalid.datasets.rows import Line, TypedRow
+from survalid.datasets.rows import TypedRow
 from survalid.datasets.wording import folded, quoted, refusal
 
 MISSING = frozenset(
@@ -89,22 +89,8 @@ class CellReader:
 
     def read_rows(self, rows: Sequence[Sequence[str]]) -> tuple[Floats, dict[int, str]]:
         """As `read`, of the rows' cells one after another."""
-        lines = [row for row in rows if isinstance(row, Line)]
-        if len(lines) == len(rows):
-            return self._read_lines(lines)
         cells = (row.cells if isinstance(row, TypedRow) else row for row in rows)
         return self.read(list(chain.from_iterable(cells)))
-
-    def _read_lines(self, lines: list[Line]) -> tuple[Floats, dict[int, str]]:
-        from survalid.datasets.digits import read_decimals  # numba is slow to import
-
-        delimiter, mark = lines[0].delimiter, "," if self._comma else "."
-        text = delimiter.join(line.text for line in lines)
-        numbers, others = read_decimals(text, sum(map(len, lines)), delimiter, mark)
-        positions = np.flatnonzero(np.isnan(numbers))
-        numbers[positions], words = self.read(others)
-        self.blank_codes(numbers)
-        return numbers, {int(positions[i]): word for i, word in words.items()}
 
     def blank_codes(self, numbers: Floats) -> None:
         """Turn the numbers that the user called missing into NaN."""

@@ -8,13 +8,7 @@ from pathlib import Path
 
 from survalid.datasets.grid import filled_rows, fit_rows, read_grid
 from survalid.datasets.table import Row, Source, Table, build_table
-from survalid.datasets.text import (
-    choose_delimiter,
-    read_lines,
-    refuse_oversized,
-    split_lines,
-    unpacked_size,
-)
+from survalid.datasets.text import choose_delimiter, read_lines, refuse_oversized, split_lines
 from survalid.datasets.wording import folded
 
 _PLINK = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
@@ -42,7 +36,7 @@ def _read(source: Source, path: Path, lines: Iterator[str]) -> Table:
     geo = re.match(r'!(?:Series|Sample)_\w+"?([\t,;])', first, re.IGNORECASE)
     delimiter = geo[1] if geo else choose_delimiter(head)
     refuse_oversized(source, path, delimiter)
-    rows = split_lines(source, lines, delimiter, unpacked_size(path))
+    rows = split_lines(source, lines, delimiter)
     if geo:
         return _geo(source, filled_rows(rows), delimiter)
     if re.match(r"#1[.,][23]\b", first):

@@ -17,7 +17,6 @@ import chardet
 import numpy as np
 
 from survalid.datasets.cells import MISSING, to_numbers
-from survalid.datasets.rows import unsplit
 from survalid.datasets.table import Row, Source
 
 _DELIMITERS = "\t;,| "
@@ -26,8 +25,6 @@ _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 _GZIP = b"\x1f\x8b"
 _HEAD_BYTES = 2**24
 _LONGEST_LINE = 2**26
-# From this many bytes, and cells to a line, leaving lines unsplit repays the loading of a kernel.
-_LARGE_FILE, _MANY_CELLS = 2**23, 30
 _LINE_COST = 20  # values' worth of memory and time
 
 
@@ -75,8 +72,8 @@ def read_lines(source: Source, path: Path) -> Generator[str, None, None]:
             ) from error
 
 
-def unpacked_size(path: Path) -> int:
-    """About how many bytes the text has: good for choosing a method, but not for a limit."""
+def _unpacked_size(path: Path) -> int:
+    """About how many bytes the text has: enough to skip a count, but no limit rests on it."""
     size = path.stat().st_size
     with path.open("rb") as file:
         if size < 4 or file.read(2) != _GZIP:
@@ -90,7 +87,7 @@ def refuse_oversized(source: Source, path: Path, delimiter: str) -> None:
 
     The count is rough, so a file near the limit is left for the exact count during parsing.
     """
-    if unpacked_size(path) <= source.limits.max_values:
+    if _unpacked_size(path) <= source.limits.max_values:
         return
     count = 0
     with _opened(source, path) as file:
@@ -109,14 +106,11 @@ def _encoding(source: Source, head: bytes) -> str:
     return "utf-8" if codecs.lookup(found).name == "ascii" else found
 
 
-def split_lines(source: Source, lines: Iterable[str], delimiter: str, size: int) -> Iterator[Row]:
-    """Each line's cells, in a file of `size` bytes. A quoted cell may run over several lines."""
+def split_lines(source: Source, lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    """Each line's cells. A quoted cell may run over several lines."""
     rest, read = iter(lines), 0
     for line in rest:
         number = read = read + 1
-        if size > _LARGE_FILE and (row := unsplit(line, delimiter)) and len(row) > _MANY_CELLS:
-            yield number, row
-            continue
         if '"' not in line:
             yield number, _split(line, delimiter)
             continue
