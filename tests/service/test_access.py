@@ -64,21 +64,30 @@ def lab(tmp_path_factory, postgres, broker):
             ann.post(f"{base}/members", json={"name": name, "role": role}).raise_for_status()
             return client
 
+        # The workers are not given the host, so nothing is ever sent to it.
+        webhook = ann.post(f"{base}/webhooks", json={"url": "http://127.0.0.1:9/"}).json()
         ids = {
             "project_id": project,
             "dataset_id": example["dataset"]["id"],
             "job_id": job,
             "user_id": ann.get("/session").json()["user"]["id"],
             "token_id": ann.post(f"{base}/tokens", json={"name": "LIMS"}).json()["id"],
-            # The workers are not given the host, so nothing is ever sent to it.
-            "webhook_id": ann.post(f"{base}/webhooks", json={"url": "http://127.0.0.1:9/"}).json()[
-                "id"
-            ],
+            "webhook_id": webhook["id"],
             "row": 0,
         }
-        view = ann.get(f"/jobs/{job}/view").json()
-        document = ann.get(f"{api.url}/openapi.json").json()
-        yield SimpleNamespace(**locals())
+        yield SimpleNamespace(
+            api=api,
+            person=person,
+            join=join,
+            ann=ann,
+            project=project,
+            base=base,
+            spec=spec,
+            job=job,
+            ids=ids,
+            view=ann.get(f"/jobs/{job}/view").json(),
+            document=ann.get(f"{api.url}/openapi.json").json(),
+        )
 
 
 def walk(lab, client):
