@@ -24,7 +24,7 @@ def one_factor(features, patients, rng):
     return rng.normal(size=patients) + rng.normal(size=(features, patients))
 
 
-@pytest.mark.parametrize(("features", "patients"), [(600, 60), (5, 400), (2, 400)])
+@pytest.mark.parametrize(("features", "patients"), [(600, 60), (5, 400), (2, 400), (5, 900)])
 def test_factor_keeps_correlation_with_more_features_than_patients_or_fewer(features, patients):
     values = one_factor(features, patients, np.random.default_rng(1))
     generator, off = Factor(pilot_of(values)), ~np.eye(features, dtype=bool)

@@ -140,6 +140,12 @@ def test_a_real_signal_in_the_pilot_is_found_and_barely_shrunk():
     assert result.pilot.weibull_shape.low < 1 < result.pilot.weibull_shape.high
 
 
+def test_a_strong_pilot_validates_at_a_level_below_its_own_least_p():
+    test = {"validation": {"folds": 3, "alpha": 0.001}, "sizes": [60], "studies": 20}
+    spec = SCHEDULE | test | {"pilot_uncertainty": None, "what_if": {"effect_scales": []}}
+    assert plan(spec, pilot(150, effect=1)).pilot.validates
+
+
 def test_a_fixed_cohort_with_its_own_noise_gets_a_range_of_effects_and_the_reason():
     data, spec = pilot(80, features=400), SCHEDULE | {"sizes": [80], "studies": 100}
     shrunk, fitted = plan(spec, data), plan(spec | {"pilot_effects": {"use": "fitted"}}, data)

@@ -62,13 +62,8 @@ class Factor:
 def _factor_weights(pilot: Pilot) -> Floats:
     """Factors x pilot patients, such that weights @ the pilot gives the loadings."""
     n, p = pilot.patients, int(np.count_nonzero(pilot.scale))
-    gram = np.zeros((n, n))
-    for tile in pilot.tiles:
-        z = np.nan_to_num(tile).astype(np.float64)
-        gram += z @ z.T / n
-    rank = min(n - 1, p)
-    ascending, vectors = np.linalg.eigh(gram)
-    eigenvalues, vectors = ascending[::-1][:rank], vectors[:, ::-1].T
+    rank, (eigenvalues, vectors) = min(n - 1, p), _components(pilot)
+    eigenvalues = eigenvalues[:rank]
     # Pure noise reaches this multiple of its mean eigenvalue, whichever of n and p is larger.
     edge = (1 + np.sqrt(rank / max(n - 1, p))) ** 2
     kept = 0
@@ -84,6 +79,19 @@ def _factor_weights(pilot: Pilot) -> Floats:
     sign = np.sign(vectors[np.arange(kept), np.abs(vectors).argmax(axis=1)])
     weights: Floats = vectors * (sign * np.sqrt(variance / (n * large)))[:, None]
     return weights
+
+
+def _components(pilot: Pilot) -> tuple[Floats, Floats]:
+    """(principal variances in falling order, components x patients of unit length)."""
+    n, tiles = pilot.patients, (np.nan_to_num(tile).astype(np.float64) for tile in pilot.tiles)
+    if 2 * len(pilot.tiles) * WIDTH < n:  # the patients' Gram matrix would be needlessly large
+        vectors, sizes, _ = np.linalg.svd(np.hstack(list(tiles)), full_matrices=False)
+        return sizes**2 / n, vectors.T
+    gram = np.zeros((n, n))
+    for z in tiles:
+        gram += z @ z.T
+    sizes, vectors = np.linalg.eigh(gram)
+    return sizes[::-1] / n, vectors.T[::-1]
 
 
 class Multiplier:
@@ -105,9 +113,8 @@ class Blocks:
     def __init__(self, features: int, block: int, rho: float) -> None:
         self.centre, self.scale = np.zeros(features), np.ones(features)
         index = np.arange(tile_count(features) * WIDTH).reshape(-1, WIDTH)
-        self._carried = np.where((index % block > 0) & (index < features), rho, 0).astype(
-            np.float32
-        )
+        follows = (index % block > 0) & (index < features)
+        self._carried = np.where(follows, rho, 0).astype(np.float32)
         self._fresh = np.sqrt(1 - self._carried**2) * (index < features)
 
     def draw(self, patients: int, prognostic: Ints, rng: np.random.Generator) -> Floats32:

@@ -85,16 +85,13 @@ class SampleSize(Analysis[SampleSizeSpec, SampleSizeResult]):
         return self.revised_estimate([])
 
     def revised_estimate(self, done: Sequence[Chunk]) -> float:
-        tracks = self._tracks(done, halves=False)
-        work = [
-            (design, track.plan, math.exp(track.curve.crossing) if track.curve else self._guess(i))
-            for i, (design, track) in enumerate(zip(self.designs, tracks.values(), strict=False))
-        ]
-        main, plan, guess = work[0]
-        studies = [(d, expected_studies(plan, guess)) for d, plan, guess in work]
-        if self.halves and (isinstance(plan, Fixed) or guess < plan.high):
-            each = self._half_studies()
-            studies.append((main, dict.fromkeys(studies[0][1], self.halves * each)))
+        tracks, main, studies = self._tracks(done, halves=False), self.designs[0], []
+        for i, design in enumerate(self.designs):
+            plan, curve = tracks[i].plan, tracks[i].curve
+            guess = math.exp(curve.crossing) if curve else self._guess(i)
+            studies.append((design, sizes := expected_studies(plan, guess)))
+            if design is main and (isinstance(plan, Fixed) or guess < plan.high):
+                studies.append((main, dict.fromkeys(sizes, self.halves * self._half_studies())))
         if self.spec.what_if.detectable_at:
             studies.append((main, {self.spec.what_if.detectable_at: 2000}))
         return sum(

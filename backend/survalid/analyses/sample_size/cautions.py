@@ -65,9 +65,9 @@ def _pilot_outcomes(result: SampleSizeResult) -> Iterator[str]:
     shape = pilot.weibull_shape
     if shape and result.spec.baseline is None and not shape.low <= 1 <= shape.high:
         yield (
-            f"The pilot's hazard is not constant (Weibull shape {shape.estimate:.2f}), which the "
-            "plan assumes. If the study's follow-up differs much from the pilot's, give a baseline "
-            "with that shape."
+            f"The pilot's hazard is not constant (Weibull shape {shape.estimate:.2f}), but the "
+            "plan assumes that it is. If the study's follow-up differs much from the pilot's, give "
+            "a baseline with that shape."
         )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from survalid.analyses.base import Output
 from survalid.analyses.power_curves import power_at, read_off, search_warnings
 from survalid.analyses.sample_size.cautions import cautions
+from survalid.analyses.sample_size.pilot_signal import PERMUTATIONS
 from survalid.analyses.sample_size.population import Population
 from survalid.analyses.sample_size.result import (
     Answer,
@@ -110,7 +111,8 @@ def _pilot(population: Population, extras: Output) -> Pilot:
     )
     if "p" in extras:
         pilot.p = float(extras["p"])
-        pilot.validates = pilot.p <= population.spec.validation.alpha
+        # The pilot's own test cannot reach the smallest levels that a plan may have.
+        pilot.validates = pilot.p <= max(population.spec.validation.alpha, 1 / (PERMUTATIONS + 1))
     if len(extras.get("shape", ())):
         estimate, low, high = extras["shape"].tolist()
         pilot.weibull_shape = Interval(estimate=estimate, low=low, high=high)
