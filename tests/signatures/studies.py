@@ -1,5 +1,6 @@
 """Small synthetic studies, and plain oracles for the tests to compare with."""
 
+import json
 import warnings
 from dataclasses import dataclass
 
@@ -7,6 +8,8 @@ import numpy as np
 import pandas as pd
 from lifelines import CoxPHFitter
 
+import survalid
+from survalid.analyses.kinds import parse_result
 from survalid.signatures.features import standardise
 from survalid.signatures.splits import whole
 from survalid.signatures.training_set import TrainingSet
@@ -73,3 +76,43 @@ def study(seed, patients=90, features=40, effects=(1.0, -0.8, 0.6), age=0.0, tie
     time = np.minimum(failure, censoring)
     x = 8 + z * rng.uniform(0.5, 2, (features, 1))
     return Study(x, time.round(0) if tied else time, failure <= censoring, 60 + 10 * years)
+
+
+def plain_scores(x, time, event):
+    """Efron's score test from its definition, for features x patients with NaN for missing."""
+    seen = ~np.isnan(x)
+    x = x - np.where(seen, x, -np.inf).max(axis=1, keepdims=True)
+    means = np.nansum(x, axis=1, keepdims=True) / np.maximum(seen.sum(axis=1, keepdims=True), 1)
+    x = np.where(seen, x, means)
+    weights = []
+    for t in np.unique(time[event]):
+        dying = event & (time == t)
+        weights += [(time >= t) - dying * k / dying.sum() for k in range(dying.sum())]
+    weights = np.array(weights) / np.sum(weights, axis=1, keepdims=True)
+    mean = x @ weights.T
+    u = x[:, event].sum(axis=1) - mean.sum(axis=1)
+    v = x**2 @ weights.sum(axis=0) - (mean**2).sum(axis=1)
+    return np.divide(
+        u**2, v, out=np.full(len(x), -1.0), where=v > 1e-10 * np.var(x, axis=1) + 1e-20
+    )
+
+
+class Correlation:
+    def fit(self, x, time, event):
+        self.weights = (x - x.mean(axis=0)).T @ (event / (1 + time))
+        self.selected = np.argsort(-np.abs(self.weights))[:4]
+        return self
+
+    def predict(self, x):
+        return x[:, self.selected] @ self.weights[self.selected]
+
+
+def validate(table, scheme=(), **fields):
+    validation = {"folds": 3, "permutations": 19} | dict(scheme)
+    result = survalid.validate(table, **{"seed": 1, "halves": 2, "validation": validation} | fields)
+    assert parse_result(json.loads(result.model_dump_json())) == result  # so it holds no NaN
+    return result
+
+
+def warned(result, *words):
+    return any(all(word in warning for word in words) for warning in result.warnings)

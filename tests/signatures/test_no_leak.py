@@ -6,7 +6,7 @@ import pytest
 from survalid.analyses.pipeline_spec import ModelSpec
 from survalid.signatures.features import standardise
 from survalid.signatures.splits import Splits
-from tests.signatures.studies import study
+from tests.signatures.studies import Correlation, study
 
 MODELS = [
     {"method": "top"},
@@ -20,16 +20,6 @@ MODELS = [
     {"method": "custom"},
 ]
 FOLD = np.arange(90) % 3
-
-
-class Correlation:
-    def fit(self, x, time, event):
-        self.weights = (x - x.mean(axis=0)).T @ (event / (1 + time))
-        self.selected = np.argsort(-np.abs(self.weights))[:4]
-        return self
-
-    def predict(self, x):
-        return x[:, self.selected] @ self.weights[self.selected]
 
 
 def first_model(data, model, adjusted):

@@ -10,8 +10,7 @@ from survalid.signatures.splits import Scheme, Splits
 from survalid.signatures.top import Top
 from survalid.survival.outcome import sort_outcome
 from survalid.survival.permutation import permutation_p
-from tests.signatures.studies import Study, study
-from tests.signatures.test_score_screen import plain_scores
+from tests.signatures.studies import Study, plain_scores, study
 
 
 def cohort(seed=0, n=90):

@@ -10,25 +10,7 @@ from survalid.signatures.score_bound import score_bounds
 from survalid.signatures.score_screen import score_z, top_by_score
 from survalid.signatures.splits import Scheme, whole
 from survalid.survival.outcome import sort_outcome
-
-
-def plain_scores(x, time, event):
-    """Efron's score test from its definition, for features x patients with NaN for missing."""
-    seen = ~np.isnan(x)
-    x = x - np.where(seen, x, -np.inf).max(axis=1, keepdims=True)
-    means = np.nansum(x, axis=1, keepdims=True) / np.maximum(seen.sum(axis=1, keepdims=True), 1)
-    x = np.where(seen, x, means)
-    weights = []
-    for t in np.unique(time[event]):
-        dying = event & (time == t)
-        weights += [(time >= t) - dying * k / dying.sum() for k in range(dying.sum())]
-    weights = np.array(weights) / np.sum(weights, axis=1, keepdims=True)
-    mean = x @ weights.T
-    u = x[:, event].sum(axis=1) - mean.sum(axis=1)
-    v = x**2 @ weights.sum(axis=0) - (mean**2).sum(axis=1)
-    return np.divide(
-        u**2, v, out=np.full(len(x), -1.0), where=v > 1e-10 * np.var(x, axis=1) + 1e-20
-    )
+from tests.signatures.studies import plain_scores
 
 
 def plain_by_fold(x, splits, order):

@@ -11,8 +11,7 @@ from lifelines.statistics import logrank_test
 import survalid
 from benchmarks.cohorts import frames
 from survalid.errors import InputError
-from tests.signatures.studies import study
-from tests.signatures.test_validation import validate, warned
+from tests.signatures.studies import study, validate, warned
 
 
 @pytest.fixture(scope="module")

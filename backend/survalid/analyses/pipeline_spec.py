@@ -86,9 +86,13 @@ class ModelSpec(Strict):
 
     @model_validator(mode="after")
     def _fill_in(self) -> Self:
-        for name in METHOD_FIELDS[self.method]:
-            if getattr(self, name) is None:
-                setattr(self, name, getattr(self, f"_{name}", None))
+        filled = {
+            "screen": self._screen,
+            "max_features": self._max_features,
+            "inner_folds": self._inner_folds,
+        }
+        for name in filled.keys() & METHOD_FIELDS[self.method]:
+            setattr(self, name, filled[name])
         return self
 
     @property

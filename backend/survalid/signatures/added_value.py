@@ -3,7 +3,7 @@
 import numpy as np
 
 from survalid.arrays import Floats, Ints
-from survalid.signatures.features import WIDTH, Features, simulated
+from survalid.signatures.features import WIDTH, Features, energies
 
 
 class Residuals:
@@ -37,8 +37,6 @@ class Residuals:
         high, low = np.empty_like(features.high), np.empty_like(features.low)
         for t, loadings in enumerate(self._loadings):
             values = self._tile(t)[order] + change @ loadings
-            high[t] = (
-                np.where(np.isnan(values), 0.0, values) if features.missing[t].any() else values
-            )
+            high[t] = np.nan_to_num(values) if features.missing[t].any() else values
             low[t] = values - high[t]
-        return features._replace(high=high, low=low, energy=simulated(high, features.size).energy)
+        return features._replace(high=high, low=low, energy=energies(high))

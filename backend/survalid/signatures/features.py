@@ -70,12 +70,12 @@ def standardise(values: NDArray[Any]) -> Features:
         if values.dtype == np.int8:
             block[block < 0] = np.nan
         _fill(block, high[t], low[t], missing[t], centre[part], scale[part])
-    return Features(high, low, _energy(high), missing, centre, scale)
+    return Features(high, low, energies(high), missing, centre, scale)
 
 
 def simulated(tiles: Floats32, features: int) -> Features:
     """Complete values that were drawn straight into tiles, on a scale of about 1."""
-    energy = _energy(tiles)
+    energy = energies(tiles)
     ones = np.ones(features)
     return Features(tiles, tiles[:0], energy, np.zeros_like(energy), np.zeros(features), ones)
 
@@ -110,7 +110,8 @@ def _fill(
 
 
 @simd_kernel
-def _energy(tiles: Floats32) -> Floats32:
+def energies(tiles: Floats32) -> Floats32:
+    """`Features.energy` of these tiles."""
     energy = np.zeros((len(tiles), WIDTH), np.float32)
     for t in range(len(tiles)):
         squares, spread = energy[t], np.zeros(WIDTH, np.float32)

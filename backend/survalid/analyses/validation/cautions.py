@@ -79,8 +79,8 @@ def _about_fits(design: Design, repeats: list[Output], final: Output) -> Iterato
     def where(test: Bools) -> str:
         """The last entry is the final model."""
         count = int(test[:-1].sum())
-        folds = f"{count} of {len(test) - 1} training sets"
-        return " and in ".join([folds] * bool(count) + ["the final model"] * bool(test[-1]))
+        places = {f"{count} of {len(test) - 1} training sets": count, "the final model": test[-1]}
+        return " and in ".join(place for place, holds in places.items() if holds)
 
     status = np.concatenate([one["status"] for one in [*repeats, final]])
     sizes = np.concatenate([(one["chosen"] >= 0).sum(axis=1) for one in [*repeats, final]])
@@ -89,14 +89,13 @@ def _about_fits(design: Design, repeats: list[Output], final: Output) -> Iterato
     if places := where(status == FAILED):
         failed = [one["dropped"][one["status"] == FAILED].ravel() for one in [*repeats, final]]
         culprits = Counter(design.cohort.features[j] for j in np.concatenate(failed) if j >= 0)
-        yield (
-            f"The fit did not converge in {places}; such a model gives everybody the same risk."
-            + (
+        text = f"The fit did not converge in {places}; such a model gives everybody the same risk."
+        if culprits:
+            text += (
                 " That happens when features order the events perfectly, as a copy of the outcome "
                 f"does. Those models held {listed(name for name, _ in culprits.most_common())}."
             )
-            * bool(culprits)
-        )
+        yield text
     if model.method != "custom" and (places := where((sizes == 0) & (status != FAILED))):
         yield f"No gene was selected in {places}."
     if "max_features" in METHOD_FIELDS[model.method] and model.method != "top":

@@ -102,8 +102,10 @@ class Design:
             )
 
     def _check_size(self) -> None:
-        pipeline, validation, events = self.pipeline, self.spec.validation, self.events
-        if validation.scheme == "kfold" and validation.folds > self.patients and self._fits():
+        pipeline, validation = self.pipeline, self.spec.validation
+        if not pipeline.can_fit(self.events):
+            raise self._too_few_events()
+        if validation.scheme == "kfold" and validation.folds > self.patients:
             raise InputError(
                 f"{validation.folds} folds need more than {self.patients} patients: use fewer "
                 'folds, or the scheme "loo".',
@@ -121,8 +123,9 @@ class Design:
                 f"never give p <= {validation.alpha:g}.",
                 field="validation.permutations",
             )
-        if self._fits():
-            return
+
+    def _too_few_events(self) -> InputError:
+        pipeline, validation, events = self.pipeline, self.spec.validation, self.events
         remedies = [f"{pipeline.least_events()} events or more"]
         leave_one_out = Pipeline(pipeline.learner, Scheme())
         if leave_one_out.can_fit(events):
@@ -130,17 +133,14 @@ class Design:
         elif sizes := [
             m for m in range(1, events) if Pipeline(Top(m), pipeline.scheme).can_fit(events)
         ]:
-            plain = " with no covariates" * (self.covariates is not None)
+            plain = "" if self.covariates is None else " with no covariates"
             remedies.append(f"the method top with top at most {sizes[-1]}{plain}")
         else:
             remedies.append("with so few, a test of one marker that was chosen in advance")
-        raise InputError(
+        return InputError(
             f"{events} event{' is' if events == 1 else 's are'} too few to validate "
             f"{self.spec.model.label()} by {validation.label()}: each training set needs "
             f"{pipeline.learner.least_events}, and some must be held out. What would work: "
             f"{', or '.join(remedies)}.",
             field="validation",
         )
-
-    def _fits(self) -> bool:
-        return self.pipeline.can_fit(self.events)

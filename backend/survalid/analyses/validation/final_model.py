@@ -50,7 +50,8 @@ def _covariates(design: Design, coefficients: Floats) -> list[Covariate]:
     covariates, start = [], 0
     for name in design.spec.covariates:
         levels = design.coding.levels.get(name, [])
-        own = slice(start, start := start + max(len(levels) - 1, 1))
+        own = slice(start, start + max(len(levels) - 1, 1))
+        start = own.stop
         covariates.append(
             Covariate(
                 name=name,

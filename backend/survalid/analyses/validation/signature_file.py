@@ -57,7 +57,7 @@ class SignatureFile(Strict):
     log2: bool = Field(description="Whether values are first put on log2, with zeros set to 0.1.")
     features: list[Term]
     covariates: list[Covariate] = Field(default=[], description="Kept in the model.")
-    cut: float = Field(description="The median training score; a patient above it is high risk.")
+    cut: float = Field(description="Above it a score is high risk; by default the training median.")
     baseline: Baseline
     time_unit: TimeUnit | None = Field(default=None, description="Of the baseline's times.")
     horizon: Duration | None = Field(default=None, description="At which it was validated.")
