@@ -7,6 +7,7 @@ from survalid.signatures.screens import Base, critical_value, ranking, scans
 from survalid.signatures.selection import Consensus, Forward, Ranked, TunedTop
 from survalid.signatures.top import Top
 from survalid.survival.cox import cox, likelihood
+from survalid.survival.outcome import sort_outcome
 from tests.signatures.studies import Study, study
 
 
@@ -72,6 +73,17 @@ def test_a_feature_that_separates_the_outcomes_counts_with_its_supremum():
     data = Study((time <= 8)[None] * 1.0, time, event, time)
     _, ratio = scans([data.training_set()], "likelihood_ratio")[0].passing(10.0)
     assert ratio[0] == pytest.approx(2 * np.log(12870), abs=1e-5)  # 16! / (8! 8!)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_variant_carried_only_by_the_first_to_die_takes_them_out_of_the_likelihood(seed):
+    data = study(seed, 196, 1, effects=(), age=1.0)
+    rest = data.time != data.time[data.event].min()
+    data.x[0] = ~rest
+    without = cox(data.age[rest], sort_outcome(data.time[rest], data.event[rest]))
+    supremum = 2 * (without.log_likelihood - cox(data.age, data.outcome).log_likelihood)
+    _, ratio = scans([data.training_set(True)], "likelihood_ratio")[0].passing(0.0)
+    assert ratio == pytest.approx([supremum], abs=1e-6)
 
 
 def test_the_general_top_model_agrees_with_the_fast_one():

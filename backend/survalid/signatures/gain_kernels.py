@@ -12,7 +12,14 @@ from survalid.arrays import Floats, Ints
 from survalid.jit import simd_kernel
 from survalid.signatures.blocks import load
 from survalid.signatures.features import WIDTH, Features, columns
-from survalid.survival.cox import hazards, likelihood, linear_predictor, maximise, risk_set_means
+from survalid.survival.cox import (
+    LONGEST_STEP,
+    hazards,
+    likelihood,
+    linear_predictor,
+    maximise,
+    risk_set_means,
+)
 from survalid.survival.numerics import cholesky, dot, solve_lower, solve_upper
 from survalid.survival.outcome import RiskSets, accrued
 
@@ -181,9 +188,12 @@ def ratio_tests(
             for i in range(n):
                 design[m, i] -= shared * dual[a, i]
             trial[a] = beta[a]
-        trial[m] = tests[2, g]
+        longest = LONGEST_STEP
+        for i in range(n):
+            longest = max(longest, abs(tests[2, g] * design[m, i]))
+        trial[m] = tests[2, g] * LONGEST_STEP / longest
         start = likelihood(design, sets, trial, False)
-        for _ in range(40):  # an outlier can make the first step far too long
+        for _ in range(40):  # an outlier can still make that step too long
             if start[0] >= null - 1e-9:
                 break
             trial[m] *= 0.5

@@ -25,7 +25,7 @@ _FIRTH_DECREMENT = 1e-15
 _UNBOUNDED_STEP = 0.05
 # The most that one step may move a log hazard. For a rare variant Newton's first is about n, and
 # lands where the information is only rounding.
-_LONGEST_STEP = 10.0
+LONGEST_STEP = 10.0
 
 
 @dataclass(frozen=True)
@@ -131,13 +131,13 @@ def maximise(
         solve_upper(root, step)
         if not math.isfinite(decrement):
             return False
-        longest = _LONGEST_STEP
+        longest = LONGEST_STEP
         if decrement > 1.0:
             for move in linear_predictor(x[held:], step):
                 longest = max(longest, abs(move))
-        decrement *= _LONGEST_STEP / longest
+        decrement *= LONGEST_STEP / longest
         for a in range(free):
-            step[a] *= _LONGEST_STEP / longest
+            step[a] *= LONGEST_STEP / longest
             beta[held + a] += step[a]
         if decrement < (_FIRTH_DECREMENT if firth else _DECREMENT):
             moved = linear_predictor(x[held:], step)
