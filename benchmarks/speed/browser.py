@@ -30,6 +30,8 @@ STOPWATCH = """async (element, [typed, selectors]) => {
     const seconds = [];
     for (const [i, selector] of selectors.entries()) {
         while ([undefined, before[i]].includes(shown(selector))) {
+            const failure = document.querySelector(".notice.error");
+            if (failure) throw new Error(failure.innerText);
             if (performance.now() - start > 300_000) throw new Error(`${selector} never came`);
             await new Promise(requestAnimationFrame);
         }

@@ -89,14 +89,16 @@ def exports(scans, shell):
     for scan in scans:
         view, frame = survalid.view(scan), survalid.table(scan)
         path, size = shell.folder / "scan.csv", f"{len(frame):,} × {frame.shape[1]}"
+        gathering = show(seconds(view.table().export))
         ours = seconds(partial(to_csv, view.table()))
         pandas = seconds(partial(frame.to_csv, path, index=False))
         (r,) = rscript(PEER, "csv", path)
-        rows.append([size, "CSV", show(ours), beside(ours, pandas), beside(ours, r)])
+        rows.append([size, "CSV", show(ours), gathering, beside(ours, pandas), beside(ours, r)])
         ours = seconds(partial(to_xlsx, view))
         pandas = once(partial(frame.to_excel, io.BytesIO(), index=False, engine="xlsxwriter"))
-        rows.append([size, "xlsx", show(ours), beside(ours, pandas), ""])
-    return table(["Rows × columns", "Format", "Survalid", "pandas", "R's write.csv"], rows)
+        rows.append([size, "xlsx", show(ours), gathering, beside(ours, pandas), ""])
+    header = ["Rows × columns", "Format", "Survalid", "Gathering", "pandas", "R's write.csv"]
+    return table(header, rows)
 
 
 def section():
@@ -120,9 +122,9 @@ matplotlib. A report's time is mostly that of its figures, and no peer writes on
 
 {reports(scans)}
 
-A scan's table is exported from the result's rows; the peers start from a finished data frame, and
-pandas writes xlsx with XlsxWriter, the faster of its engines. R writes 15 digits, and Survalid
-every digit.
+The peers export a scan's table from a finished data frame. Survalid's time includes gathering the
+columns from the result's rows, which is also timed alone. pandas writes xlsx with XlsxWriter, the
+faster of its engines. R writes 15 digits, and Survalid every digit.
 
 {exports(scans, shell)}
 """

@@ -32,8 +32,8 @@ _CELL_CHARACTERS = 32_767
 _CUT_SHORT = "… (the rest is in this table's CSV file)"
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
-_BLOCK = 500
-"""Rows to write at a time: few enough to stay in the processor's cache, which halves the time."""
+_BLOCK = 128
+"""Rows to write at a time: few enough to stay in the processor's cache."""
 
 
 def to_csv(table: Table) -> bytes:
