@@ -1,14 +1,12 @@
 """Tables as CSV and xlsx, in which a user's text is never a formula."""
 
-import codecs
+import csv
 import io
 import json
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
-
-from pydantic_core import to_json
 
 from survalid.reports.view import Cell, Table, View
 
@@ -31,36 +29,26 @@ SHEET_ROWS = 100_000
 _CELL_CHARACTERS = 32_767
 _CUT_SHORT = "… (the rest is in this table's CSV file)"
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _BLOCK = 128
-"""Rows to write at a time: few enough to stay in the processor's cache."""
+"""Rows to gather at a time: few enough to stay in the processor's cache."""
 
 
 def to_csv(table: Table) -> bytes:
     """Every row of a table. Text that a spreadsheet would run gets a leading apostrophe."""
-    # Without the byte-order mark, Excel misreads every name that is not ASCII.
-    parts = [codecs.BOM_UTF8, _csv_lines([[label] for label in table.export(stop=0)])]
+    content = io.StringIO()
+    writer = csv.writer(content)
+    writer.writerow(_defused(table.export(stop=0)))
     for start in range(0, table.total_rows, _BLOCK):
-        parts.append(_csv_lines(table.export(start, start + _BLOCK).values()))
-    return b"".join(parts)
+        columns = table.export(start, start + _BLOCK).values()
+        writer.writerows(zip(*map(_defused, columns), strict=True))
+    # Without the byte-order mark, Excel misreads every name that is not ASCII.
+    return content.getvalue().encode("utf-8-sig")
 
 
-def _csv_lines(columns: Iterable[Sequence[Cell]]) -> bytes:
-    """Joined here, as `csv.writer` would search every number for characters to quote."""
-    rows = zip(*map(_csv_fields, columns), strict=True)
-    return ("\r\n".join(map(",".join, rows)) + "\r\n").encode()
-
-
-def _csv_fields(cells: Sequence[Cell]) -> list[str]:
-    if set(map(type, cells)) in ({float}, {int}):
-        # The same digits as `repr` gives, several times faster.
-        return to_json(cells)[1:-1].decode().split(",")
-    return [_csv_text(c) if isinstance(c, str) else "" if c is None else str(c) for c in cells]
-
-
-def _csv_text(text: str) -> str:
-    safe = f"'{text}" if _FORMULA.match(text) else text
-    return '"' + safe.replace('"', '""') + '"' if _NEEDS_QUOTES.search(safe) else safe
+def _defused(cells: Iterable[Cell]) -> list[Cell]:
+    return [
+        f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells
+    ]
 
 
 def to_xlsx(view: View, key: str | None = None) -> bytes:
