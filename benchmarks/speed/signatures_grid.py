@@ -137,4 +137,9 @@ covariate's coefficient fixed. For the others it is the faster of `cv.glmnet` an
 Coxnet. Both are told which penalties Survalid tried, and so share the gain from its early stop.
 
 {table(["Cohort", *names], rows)}
+
+More patients give the penalised models more genes and longer paths, for the peers too. Ridge
+rotates to principal components, which pays when features far outnumber patients, but grows as the
+cube of the smaller of the two. With very few features, all three spend their time summing over risk
+sets, as Coxnet does.
 """

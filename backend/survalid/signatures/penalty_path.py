@@ -7,7 +7,7 @@ penalty * (l1_ratio |b| + (1 - l1_ratio) b^2 / 2). Covariates go unpenalised.
 import numpy as np
 
 from survalid.arrays import Floats
-from survalid.signatures.descent import descend
+from survalid.signatures.descent import Penalty, descend
 from survalid.signatures.held_out_likelihood import held_out_likelihood
 from survalid.signatures.screens import independent
 from survalid.signatures.training_set import TrainingSet
@@ -57,12 +57,10 @@ class PenaltyPath:
         return [self._solve(k, beta, penalty, tolerance) for k, beta in enumerate(self._betas)]
 
     def _solve(self, member: int, beta: Floats, penalty: float, tolerance: float) -> Floats:
-        (rows, sets), free = self._members[member], len(self._covariates)
-        n = len(rows)
-        l1, l2 = n * penalty * self._l1_ratio, n * penalty * (1 - self._l1_ratio)
-        residual, self._converged = descend(
-            self._design, rows, sets, beta, free, l1, l2, n * tolerance
-        )
+        rows, sets = self._members[member]
+        n, ratio, size = len(rows), self._l1_ratio, len(rows) * float(penalty)
+        terms = Penalty(len(self._covariates), size * ratio, size * (1 - ratio))
+        residual, self._converged = descend(self._design, rows, sets, beta, terms, n * tolerance)
         return residual / n
 
     def judge(self, penalty: float) -> int:

@@ -54,7 +54,7 @@ class Ridge(Model):
     def seconds_each(self, patients: int, features: int) -> float:
         rank, members = min(patients, features), 1 if self.penalty else self.inner_folds + 1
         rotating = patients * features * (4e-9 + rank * 2.5e-11) + rank**3 * 1.5e-10
-        return rotating + members * 8 * (2e-5 + patients * (rank + 10) * 1.5e-9)
+        return rotating + members * 8 * (2e-5 + patients * (rank + 10) * 6e-10)
 
 
 def _from_features(part: TrainingSet, chosen: Ints) -> tuple[Floats, Floats]:
