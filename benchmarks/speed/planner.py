@@ -11,11 +11,12 @@ from benchmarks.cohorts import ROOT, SHARED, frames
 from benchmarks.genotypes import genotype_pilot
 from benchmarks.pages import table
 from benchmarks.plans import BEER, SCHEMES, every_scheme, open_plan, plan
-from benchmarks.timing import against, rscript, seconds
+from benchmarks.speed._signatures import cohort
+from benchmarks.timing import against, once, rscript, seconds, show
 from survalid.blas import single_threaded_blas
 from survalid.datasets.frames import from_frames
 from survalid.runner.pool import drive
-from survalid.signatures.features import standardise
+from survalid.signatures.features import WIDTH, standardise, tile_count
 from survalid.signatures.pipeline import shuffles
 from survalid.survival.outcome import sort_outcome
 
@@ -43,30 +44,52 @@ def permutation_test(pilot):
 
 
 def default_plan(pilot):
-    """(seconds to the first points, seconds to the result) on two cores."""
-    start, ticks = time.perf_counter(), []
-    drive(
-        open_plan(BEER, pilot), workers=2, on_progress=lambda _: ticks.append(time.perf_counter())
-    )
-    return ticks[0] - start, ticks[-1] - start
+    """(seconds to the first points, seconds to the result, the result) on two cores."""
+    start, ticks, job = time.perf_counter(), [], open_plan(BEER, pilot)
+    result = drive(job, workers=2, on_progress=lambda _: ticks.append(time.perf_counter()))
+    return ticks[0] - start, ticks[-1] - start, result
+
+
+def product_seconds(patients, features):
+    """The one matrix product that screens a study's ten folds under five orders."""
+    residuals = np.ones((50, patients), np.float32)
+    tiles = np.ones((tile_count(features), patients, WIDTH), np.float32)
+    with single_threaded_blas():
+        return seconds(lambda: residuals @ tiles, repeats=15)
 
 
 def comparison(pilot):
     spec = POWER | {"studies": 100}
-    together = seconds(lambda: plan(spec | every_scheme(permutations=100), pilot), repeats=5)
+    together = seconds(lambda: plan(spec | every_scheme(permutations=100), pilot), repeats=1)
     apart = [spec | {"validation": scheme | {"permutations": 100}} for scheme in SCHEMES.values()]
-    return together, seconds(lambda: [plan(each, pilot) for each in apart], repeats=5)
+    return together, seconds(lambda: [plan(each, pilot) for each in apart], repeats=1)
 
 
-def scaling():
-    rows = []
-    for n, p in [(200, 2000), (200, 20_000), (200, 200_000), (2000, 2000), (2000, 20_000)]:
-        studies = max(20, int(8e7 / (n * p)) // 4 * 4)
-        spec = POWER | {"synthetic": {"features": p}, "effects": {"G1": 0.5}}
-        spec |= {"sizes": [n], "studies": studies}
-        each = seconds(lambda spec=spec: plan(spec), repeats=1) / studies
-        rows.append([f"{n:,}", f"{p:,}", f"{1e3 * each:,.1f}", f"{1e9 * each / (n * p):.1f}"])
-    return table(["N", "Features", "ms a study", "ns a value"], rows)
+def growth():
+    """A row for each case, which changes the pilot or the spec of the first."""
+    rare = {"baseline": {"median": "30 years"}}
+    cases = {
+        "N = 200, from a pilot of 100 × 2,000": ({}, {}),
+        "N = 20": ({}, {"sizes": [20]}),
+        "N = 2,000": ({}, {"sizes": [2000]}),
+        "10 features": ({"features": 10}, {}),
+        "20,000 features": ({"features": 20_000}, {}),
+        "200,000 features": ({"features": 200_000}, {}),
+        "A pilot of 1,000": ({"patients": 1000}, {}),
+        "A pilot of 5,000 × 10": ({"patients": 5000, "features": 10}, {}),
+        "10% of the pilot missing": ({"missing": 0.1}, {}),
+        "About 10% events": ({}, rare),
+        "Leave-one-out": ({}, {"validation": {"scheme": "loo"}}),
+        "`forward`": ({}, {"model": {"method": "forward"}}),
+    }
+    usual = POWER | {"effects": {"g1": 0.6}, "baseline": {"median": "4 years"}}
+    usual |= {"sizes": [200], "studies": 20}
+    for label, (shape, changes) in cases.items():
+        job = open_plan(usual | changes, cohort(**{"patients": 100, "features": 2000} | shape)[0])
+        with single_threaded_blas():
+            fitting = once(job.prepare)
+        each = seconds(lambda job=job: drive(job, workers=1), repeats=1) / usual["studies"]
+        yield [label, show(fitting), f"{1e3 * each:,.1f} ms"]
 
 
 def genome_wide():
@@ -84,9 +107,10 @@ def section():
     pilot = from_frames(beer.iloc[:, :GENES])
     (one_cv,) = rscript(SHARED / "baselines" / "pipeline.R", PATIENTS, GENES)
     r_test, test = one_cv * (PERMUTATIONS + 1), permutation_test(pilot)
-    power = seconds(lambda: plan(POWER, pilot))
-    ranged = seconds(lambda: plan(POWER | {"pilot_uncertainty": {}}, pilot), repeats=1)
-    first, whole = default_plan(from_frames(beer))
+    power = seconds(lambda: plan(POWER, pilot), repeats=2)
+    ranged = once(lambda: plan(POWER | {"pilot_uncertainty": {}}, pilot))
+    first, whole, found = default_plan(from_frames(beer))
+    products = found.at_n.studies * product_seconds(found.n, found.features)
     together, apart = comparison(pilot)
     code = "from benchmarks.speed.planner import genome_wide; genome_wide()"
     each, peak = map(float, subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).split())
@@ -112,12 +136,14 @@ the test and 1,000× for power.
 
 - The default plan on all of the Beer pilot, a search and its pilot range, takes {whole:.1f} s on
   two cores, against {20 * r_test:.0f} s for 20 studies in R. Its first points come after
-  {first:.2f} s.
+  {first:.2f} s. Finding N = {found.n} to ±0.015 in power takes {found.at_n.studies:,} studies,
+  whose screening needs {products:.0f} s of one core for its matrix products alone.
 - Comparing six schemes on 100 studies takes {together:.2f} s, and running them apart {apart:.2f} s.
   They share their cohorts; leave-one-out is most of either.
 - 500,000 SNPs at N = 212 take {each:.2f} s a study, and the process peaks at {peak:,.0f} MB.
 
-Growth, with independent normal features:
+Other shapes, on synthetic pilots. A study is five of the cross-validations that are compared with
+their peers [below](#every-model-on-many-cohorts), where a peer's own permutation test needs 101.
 
-{scaling()}
+{table(["Case", "Fitting the generator", "One study"], list(growth()))}
 """
