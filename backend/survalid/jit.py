@@ -12,7 +12,7 @@ import numba
 import platformdirs
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.core.types import unliteral
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -42,7 +42,7 @@ class _Cache(FunctionCache):
         with _folder_lock:
             previous, config.CACHE_DIR = config.CACHE_DIR, str(_root() / _digest(function))
             try:
-                super().__init__(function)
+                super().__init__(function)  # type: ignore[no-untyped-call]
             finally:
                 config.CACHE_DIR = previous
 
@@ -50,7 +50,7 @@ class _Cache(FunctionCache):
         # numba would first import its whole compiler, where a cached kernel needs only the runtime.
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 
 
 def _compile(function: F, fastmath: bool | set[str]) -> F:
