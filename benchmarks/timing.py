@@ -1,9 +1,11 @@
 """Side-by-side timing."""
 
 import os
+import re
 import statistics
 import subprocess
 import time
+from pathlib import Path
 
 
 def seconds(work, repeats=3):
@@ -25,6 +27,12 @@ def once(work):
 
 def show(value):
     return f"{value:.2f} s" if value >= 0.2 else f"{1000 * value:.0f} ms"
+
+
+def peak_megabytes(pid="self"):
+    """A process's peak resident memory. `getrusage` would inherit that of its parent."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
 
 
 def rscript(script, *args):

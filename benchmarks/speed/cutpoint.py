@@ -15,12 +15,13 @@ from benchmarks.timing import against, once, rscript, seconds
 PEER = Path(__file__).with_suffix(".R")
 GENES, PATIENTS = 20_000, 393
 LARGE = """
-import resource, time
+import time
+from benchmarks.timing import peak_megabytes
 from benchmarks.speed.cutpoint import cohort, dataset, run
 data = dataset(*cohort(50_000, 1, effect=0.1))
 start = time.perf_counter()
 run(data)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+print(time.perf_counter() - start, peak_megabytes())
 """
 
 

@@ -1,6 +1,5 @@
 """The pipeline and the planner beside an R pipeline."""
 
-import resource
 import subprocess
 import sys
 import time
@@ -12,7 +11,7 @@ from benchmarks.genotypes import genotype_pilot
 from benchmarks.pages import table
 from benchmarks.plans import BEER, SCHEMES, every_scheme, open_plan, plan
 from benchmarks.speed._signatures import cohort
-from benchmarks.timing import against, once, rscript, seconds, show
+from benchmarks.timing import against, once, peak_megabytes, rscript, seconds, show
 from survalid.blas import single_threaded_blas
 from survalid.datasets.frames import from_frames
 from survalid.runner.pool import drive
@@ -98,8 +97,7 @@ def genome_wide():
     spec = POWER | {"effects": dict.fromkeys(common, 0.7), "sizes": [212], "studies": 20}
     start = time.perf_counter()
     plan(spec, pilot)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print((time.perf_counter() - start) / 20, peak)
+    print((time.perf_counter() - start) / 20, peak_megabytes())
 
 
 def section():

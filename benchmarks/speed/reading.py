@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from python_calamine import load_workbook
 
+from benchmarks.cohorts import ROOT
 from benchmarks.pages import table
 from benchmarks.timing import against, once, seconds, show
 from survalid.datasets.cohort import select
@@ -19,18 +20,16 @@ from survalid.datasets.files import read_files
 from survalid.datasets.ref import DatasetRef
 from survalid.limits import Limits
 
-# VmHWM starts afresh in a new program, whereas getrusage would inherit this one's peak.
 LOAD_GENOTYPES = """
-import re, sys, time
-from pathlib import Path
+import sys, time
+from benchmarks.timing import peak_megabytes
 from survalid.datasets.files import read_files
 from survalid.datasets.ref import DatasetRef
 from survalid.limits import Limits
 start = time.perf_counter()
 values = read_files(DatasetRef(features=sys.argv[1]), Limits()).values
 assert values.shape == (500_000, 200) and values.dtype == "int8"
-peak = re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]
-print(time.perf_counter() - start, int(peak) * 1024)
+print(time.perf_counter() - start, peak_megabytes())
 """
 
 
@@ -115,7 +114,8 @@ def genotypes(folder):
         for i in range(200):
             row = " ".join(rng.choice(calls, snps, p=[0.55, 0.35, 0.09, 0.01]))
             print(f"F{i} P{i} 0 0 1 -9", row, file=file)
-    output = subprocess.check_output([sys.executable, "-c", LOAD_GENOTYPES, folder / "calls.raw"])
+    command = [sys.executable, "-c", LOAD_GENOTYPES, folder / "calls.raw"]
+    output = subprocess.check_output(command, cwd=ROOT)
     return map(float, output.split())
 
 
@@ -140,7 +140,8 @@ def section():
 20,000 genes by 500 patients, unless stated. Survalid's time runs until the data are ready for
 analysis: parsed, checked, matched to a clinical table, checksummed, and the outcome read. The peer
 is a bare `pandas.read_csv`, or `read_excel` with calamine. With `float_precision="round_trip"` it
-reads every number exactly, as Survalid does. Its default is exact for short numbers only.
+reads every number exactly, as Survalid does. Its default is exact for short numbers only. Most of
+Survalid's time goes to splitting lines and parsing cells exactly, each one library call.
 
 {table(["File", "Survalid", "pandas, exact", "pandas, default"], rows)}
 
@@ -154,5 +155,5 @@ Time as the size grows tenfold, from 5,000 genes by 100 patients:
 {table(["Genes in", "Time", "10× the genes", "10× the patients"], growths)}
 
 A PLINK `.raw` file of 200 patients by 500,000 SNPs with 1% missing calls loads in {time:.0f} s,
-and the whole process peaks at {peak / 1e9:.2f} GB (target 2 GB{", **missed**" * (peak >= 2e9)}).
+and the whole process peaks at {peak / 1000:.2f} GB (target 2 GB{", **missed**" * (peak >= 2000)}).
 """

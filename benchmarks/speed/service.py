@@ -1,7 +1,6 @@
 """What the service costs a job, what a second worker gains, and a worker's memory."""
 
 import json
-import re
 import tempfile
 import time
 from contextlib import ExitStack
@@ -12,7 +11,7 @@ import psutil
 from benchmarks.cohorts import frames
 from benchmarks.pages import table
 from benchmarks.plans import BEER, open_plan
-from benchmarks.timing import against
+from benchmarks.timing import against, peak_megabytes
 from survalid.datasets.frames import from_frames
 from survalid.runner.pool import drive
 from tests.service.cluster import Cluster
@@ -25,11 +24,6 @@ JOB_SECONDS = 10
 def under(value, target, unit):
     verdict = "" if value < target else ", **missed**"
     return f"{value:,.{0 if value > 20 else 1}f}{unit} (target under {target}{unit}{verdict})"
-
-
-def peak_megabytes(process):
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
 
 
 def section():
@@ -68,7 +62,7 @@ def section():
         supervisor = psutil.Process(worker.process.pid)
         (child,) = worker.computing()
         others = {supervisor, *supervisor.children()} - {child}
-        peak = peak_megabytes(child)
+        peak = peak_megabytes(child.pid)
         supervising = sum(each.memory_full_info().pss for each in others) / 1e6
         cluster.worker()
         two = timed(client)

@@ -1,14 +1,13 @@
 """Validation at the size of Pittelkow and Wilson's study, against the same steps in R."""
 
 import multiprocessing
-import re
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks.pages import table
 from benchmarks.speed._signatures import SCRIPT, cohort, timed, write
-from benchmarks.timing import against, rscript
+from benchmarks.timing import against, peak_megabytes, rscript
 from survalid.analyses.validation.analysis import Validation
 from survalid.analyses.validation.spec import ValidationSpec
 from survalid.limits import Limits
@@ -44,10 +43,10 @@ def pipelines(dataset, clinical, folder):
         ]
 
 
-def peak_megabytes(method, permutations, covariates):
+def peak_of(method, permutations, covariates):
     dataset = cohort(PATIENTS, FEATURES)[0]
     drive(job(dataset, method, permutations, halves=1, covariates=covariates), workers=1)
-    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+    return peak_megabytes()
 
 
 def memory():
@@ -55,7 +54,7 @@ def memory():
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
         for method, permutations, covariates in jobs:
-            peak = pool.submit(peak_megabytes, method, permutations, covariates).result()
+            peak = pool.submit(peak_of, method, permutations, covariates).result()
             name = f"`{method}`{' with a covariate' * bool(covariates)}"
             yield [name, f"{permutations:,}", f"{peak:.0f} MB"]
 

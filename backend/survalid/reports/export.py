@@ -29,18 +29,14 @@ SHEET_ROWS = 100_000
 _CELL_CHARACTERS = 32_767
 _CUT_SHORT = "… (the rest is in this table's CSV file)"
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_BLOCK = 128
-"""Rows to gather at a time: few enough to stay in the processor's cache."""
 
 
 def to_csv(table: Table) -> bytes:
     """Every row of a table. Text that a spreadsheet would run gets a leading apostrophe."""
-    content = io.StringIO()
+    content, columns = io.StringIO(), table.export()
     writer = csv.writer(content)
-    writer.writerow(_defused(table.export(stop=0)))
-    for start in range(0, table.total_rows, _BLOCK):
-        columns = table.export(start, start + _BLOCK).values()
-        writer.writerows(zip(*map(_defused, columns), strict=True))
+    writer.writerow(_defused(columns))
+    writer.writerows(zip(*map(_defused, columns.values()), strict=True))
     # Without the byte-order mark, Excel misreads every name that is not ASCII.
     return content.getvalue().encode("utf-8-sig")
 
@@ -84,7 +80,7 @@ def _sheet(table: Table) -> "pd.DataFrame":
 
     columns = {
         label: [_sheet_cell(cell) for cell in cells]
-        for label, cells in table.export(stop=SHEET_ROWS).items()
+        for label, cells in table.export(SHEET_ROWS).items()
     }
     if (more := table.total_rows - SHEET_ROWS) > 0:
         note = f"{more:,} more rows are in this table's CSV file."

@@ -1,5 +1,6 @@
 """Builds a view's tables and figures, leaving the costly work until it is asked for."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -10,6 +11,7 @@ from survalid.reports.view import Cell, Figure, Heading, Table
 from survalid.reports.words import MISSING, span
 
 SHOWN_ROWS = 25
+_BLOCK = 128
 _WHOLE_UP_TO = 60
 
 Row = TypeVar("Row")
@@ -73,8 +75,14 @@ def table(
     filled = [c for c in columns if any(c.value(row) is not None for row in rows)]
     shown = [column for column in filled if column.shown]
 
-    def export(part: slice) -> dict[str, list[Cell]]:
-        return {label: cells for c in filled for label, cells in c.export(rows[part]).items()}
+    def export(limit: int | None) -> dict[str, list[Cell]]:
+        wanted, cells = rows[:limit], defaultdict[str, list[Cell]](list)
+        # A few rows at a time, which then stay in the processor's cache for all their columns.
+        for start in range(0, max(len(wanted), 1), _BLOCK):
+            for column in filled:
+                for label, block in column.export(wanted[start : start + _BLOCK]).items():
+                    cells[label] += block
+        return dict(cells)
 
     made = Table(
         key=key,

@@ -52,11 +52,11 @@ class Table(BaseModel):
     total_rows: int = Field(description="More than the rows given when the table is cut short.")
     highlight: int | None = Field(default=None, description="The row to emphasise.")
     in_report: bool = Field(default=True, description="False keeps it out of the HTML report.")
-    _export: Callable[[slice], dict[str, list[Cell]]] = PrivateAttr()
+    _export: Callable[[int | None], dict[str, list[Cell]]] = PrivateAttr()
 
-    def export(self, start: int = 0, stop: int | None = None) -> dict[str, list[Cell]]:
-        """Every column at full precision, by its label: all its rows, or those in a range."""
-        return self._export(slice(start, stop))
+    def export(self, limit: int | None = None) -> dict[str, list[Cell]]:
+        """Every column at full precision, by its label: all its rows, or the first `limit`."""
+        return self._export(limit)
 
 
 class Provenance(BaseModel):
