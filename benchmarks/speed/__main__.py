@@ -19,15 +19,21 @@ medians with compiled kernels, on one core unless stated. Trust the ratios more 
 The general target is twice the speed of the fastest peer. The tables mark each miss; these are the
 kinds, with the widest ratio first.
 
-| Where | Why |
-| --- | --- |
-| [A fixed cut](#one-marker) with a small p, in a few hundred patients | Survalid permutes, where R's chi-square p can be many times too small |
-| [Figures](#figures-reports-and-exports) of up to 5,000 patients | matplotlib needs more than half of R's time for empty axes |
-| [Reading files](#reading-files), and writing CSV | Every number is exact and every cell checked, with library parsers |
-| [Scoring](#scoring-a-cohort) thousands of patients, or against R's bare fitters | Checking identifiers and outcomes costs as much as the statistics |
-| [One marker](#one-marker) in 20 patients, or with a p near 1e-9 in a few hundred | The figures' data and the tail, which maxstat does not compute |
-| [Ridge](#every-model-on-many-cohorts) with thousands of both patients and features | Its rotation grows as a cube, and fitting without it is no quicker |
-| [A one-marker command](#start-up), and the first job | Importing and loading kernels; compiling them once |
+- [A fixed cut](#one-marker) with a small p, in a few hundred patients. Survalid permutes, where R's
+  chi-square p can be many times too small.
+- [Figures](#figures-reports-and-exports), except of very large cohorts. matplotlib needs about half
+  of R's time, or more, for empty axes.
+- [Reading files](#reading-files), and writing CSV. Every number is exact and every cell is checked.
+- [Scoring](#scoring-a-cohort) thousands of patients, or against R's bare fitters. Checking the
+  identifiers and outcomes costs as much as the statistics.
+- [One marker](#one-marker) in 20 patients, or with a p near 1e-9 in a few hundred. maxstat computes
+  neither the figures' data nor the tail.
+- [Ridge](#every-model-on-many-cohorts) with thousands of both patients and features. Its rotation
+  grows as a cube, and fitting without it is no quicker.
+- [A one-marker command](#start-up), which must import and load its kernels, and the first job after
+  installing, which compiles them.
+- [A scan](#scans-for-cut-points) of 5,000 patients sits at the target, against maxstat with no
+  permutations and no hazard ratio.
 """
 
 if __name__ == "__main__":
