@@ -91,7 +91,9 @@ predict their training patients far better than others. Here is their method (10
 99 permutations) on a lymphoma cohort (Rosenwald et al., 2002) and a breast cancer cohort (van de
 Vijver et al., 2002), beside their own figures for another. With a third of their genes or fewer,
 their level of 0.001 gives much smaller signatures, which overlap more and overfit less than theirs.
-So the level 0.01 is shown too, for screen and entry alike.
+So the level 0.01 is shown too, for screen and entry alike. Their Tables 2 and 3 are the rows for
+training and validation, and cannot be repeated exactly without their cohort, GSE2034. Their Table 1
+annotates the genes by function, which Survalid does not do.
 
 {table(["", "The paper, 0.001", *names], rows)}
 
