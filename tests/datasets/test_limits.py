@@ -30,6 +30,15 @@ def test_a_large_file_is_refused_before_its_values_take_memory(read):
     assert peak < 8 * 10_000_000
 
 
+def test_a_gzip_file_in_parts_is_refused_before_it_is_parsed(read, monkeypatch):
+    monkeypatch.setattr("survalid.datasets.formats.read_grid", lambda *_: pytest.fail("parsed"))
+    rows = "".join(f"G{i}" + ",1" * 999 + "\n" for i in range(5000))
+    # As bgzip ends its files: with an empty part, which states a size of 0.
+    content = gzip.compress(rows.encode()) + gzip.compress(b"")
+    with pytest.raises(LimitError, match="MAX_VALUES"):
+        read(content, limits=Limits(max_values=2 * len(content)))
+
+
 def test_a_gct_file_is_refused_on_its_stated_size(read):
     with pytest.raises(LimitError):
         read("#1.2\n1000000\t1000\nName\tDescription\tA\n")

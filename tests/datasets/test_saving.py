@@ -220,3 +220,12 @@ def test_a_workbook_s_lines_are_its_own_row_numbers(read):
 def test_a_note_may_run_over_two_lines(read):
     data = read(text().replace("Lyon,,", '"Lyon,\nFrance",,'))
     assert (data.clinical["centre"][1], data.lines) == ("Lyon, France", [2, 3, 5, 6])
+
+
+def test_a_wide_table_is_found_under_many_padded_notes(read):
+    genes = [f"G{j}" for j in range(16_000)]
+    lines = ["A note about this export" + "," * (len(genes) + 2)] * 40
+    lines.append(",".join(["id", "os_days", "status", *genes]))
+    lines += [f"P{i},{10 + i},{i % 2}" + f",{i}.5" * len(genes) for i in range(6)]
+    data = read("\n".join(lines) + "\n")
+    assert (data.features, data.patients) == (genes, [f"P{i}" for i in range(6)])

@@ -13,7 +13,7 @@ from survalid.datasets.wording import folded
 
 _PLINK = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
 _GCT_BLANKS = {"", "na", "NA", "nan", "NaN", "-666"}
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 2**19
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 2**22
 
 
 def read_text(source: Source, path: Path) -> Table:

@@ -11,7 +11,7 @@ from survalid.datasets.names import is_total
 from survalid.datasets.table import Row, Source, Table, build_table
 from survalid.datasets.wording import counted, folded, listed, quoted
 
-_SAMPLE_ROWS, _SAMPLE_CELLS = 100, 100_000
+_SAMPLE_ROWS, _SAMPLE_CELLS = 100, 2_000_000
 
 
 def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
@@ -27,7 +27,7 @@ def read_grid(source: Source, rows: Iterable[Row], delimiter: str) -> Table:
         if row[0] >= (given or 0):
             sample.append((row[0], list(row[1])))
             cells += len(row[1])
-        if len(sample) >= _SAMPLE_ROWS or (cells > _SAMPLE_CELLS and len(sample) > 4):
+        if len(sample) >= _SAMPLE_ROWS or (cells > _SAMPLE_CELLS and len(sample) > 2):
             break
     if not sample:
         raise source.error(f"there is nothing from line {given} on." if given else "it is empty.")

@@ -79,7 +79,8 @@ def _unpacked_size(path: Path) -> int:
         if size < 4 or file.read(2) != _GZIP:
             return size
         file.seek(-4, io.SEEK_END)  # where gzip states the size of its last part, modulo 2**32
-        return max(size, int.from_bytes(file.read(), "little"))
+        stated = int.from_bytes(file.read(), "little")
+    return stated if stated >= size else 10 * size  # less is one part of many, as from bgzip
 
 
 def refuse_oversized(source: Source, path: Path, delimiter: str) -> None:
