@@ -23,7 +23,7 @@ def download(user, link):
     return saved.value.path()
 
 
-def test_a_plan_from_a_pilot_gives_the_same_power_as_python(user, server):
+def test_a_plan_from_a_pilot_gives_the_same_size_as_python(user, server):
     start(user, "How many patients do I need?")
     user.upload(**files("beer2002"))
     user.text("24 events among 86 patients").wait_for()
@@ -37,16 +37,14 @@ def test_a_plan_from_a_pilot_gives_the_same_power_as_python(user, server):
     user.unfold("Random seed")
     user.fill({"Hazard": 0.004684, "Enrolment lasts": 2, "Further follow-up": 3})
     user.fill({"Permutations": 100, "Seed": 1})
-    user.choose("The power at sizes that I give")
-    user.fill({"Numbers of patients": "100, 172", "Simulated studies": 100})
-    user.text("Expected events among 172 patients").wait_for()
+    user.text("Expected events per 100 patients").wait_for()
     job = user.run("Run the plan")
 
     headline = user.headline()
     user.settle()
-    spec = {"kind": "sample_size", "seed": 1, "sizes": [100, 172], "studies": 100}
-    in_python = survalid.run(BEER | spec | {"dataset": files("beer2002")})
-    assert headline.endswith(f"{in_python.curve[-1].power.estimate:.0%} with 172 patients.")
+    spec = {"kind": "sample_size", "seed": 1, "dataset": files("beer2002")}
+    in_python = survalid.run(BEER | spec)
+    assert headline.startswith(f"You need {in_python.n} patients")
     assert result_of(server.client, job)["curve"] == in_python.model_dump(mode="json")["curve"]
     assert headline in download(user, "Download the report").read_text().replace("&#39;", "'")
 
