@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import chdtrc, log_ndtr, stdtrit
+from scipy.special import chdtrc, stdtrit
 
 from survalid.arrays import Bools, Floats, Ints
 from survalid.cutpoints.design import Design
 from survalid.cutpoints.found import fit_at
+from survalid.cutpoints.large_samples import chi_square_log_p
 from survalid.cutpoints.null import Null, deviate
 from survalid.cutpoints.search import Search
 from survalid.survival.kaplan_meier import Z95
@@ -68,7 +69,7 @@ def pool(y: Floats, variance: Floats, *, reml: bool = False, hartung_knapp: bool
 def stouffer(z: Floats) -> tuple[Floats, Floats]:
     """(the combined deviate, the log of its two-sided p)."""
     combined = np.nansum(z, axis=1) / np.sqrt(np.isfinite(z).sum(axis=1))
-    return combined, np.minimum(np.log(2) + log_ndtr(-np.abs(combined)), 0)
+    return combined, np.minimum(chi_square_log_p(combined**2, 1), 0)
 
 
 def lopsided(patients: Ints, cuttable: Bools) -> Bools:

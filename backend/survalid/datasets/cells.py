@@ -71,7 +71,7 @@ class CellReader:
     def read(self, cells: Sequence[str | float]) -> tuple[Floats, dict[int, str]]:
         """Each cell's number or NaN, and by position those that hold a word."""
         swapped = cells
-        if self._comma and cells:
+        if self._comma:
             # One translation of the whole block is many times quicker than one for each cell.
             swapped = "\0".join(map(str, cells)).translate(_SWAP).split("\0")
         numbers = to_numbers(swapped)

@@ -227,7 +227,7 @@ def _with_markers(cohort: Cohort, markers: Sequence[str]) -> Cohort:
     def values(name: str) -> Floats:
         # A gene comes before a clinical column of the same name, such as its staining.
         if name in table.feature_rows:
-            return as_floats(table.dataset.values[table.feature_rows[name], rows])
+            return table.feature(name)[rows]
         return table.numbers(name, rows, "markers")
 
     return replace(

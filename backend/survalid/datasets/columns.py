@@ -57,10 +57,13 @@ class Columns:
             return cells
         return [cell and level.get(cell, cell) for cell in cells]
 
+    def feature(self, name: str) -> Floats:
+        return as_floats(self.dataset.values[self.feature_rows[name]])
+
     def parsed(self, name: str) -> Floats:
         """A column's numbers, with NaN for every other cell."""
         if name not in self.dataset.clinical:
-            return as_floats(self.dataset.values[self.feature_rows[name]])
+            return self.feature(name)
         if name not in self._parsed:
             self._parsed[name] = to_numbers(self.dataset.clinical[name])
         return self._parsed[name]

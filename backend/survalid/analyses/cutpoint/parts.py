@@ -194,6 +194,8 @@ def _part(spec: CutpointSpec, rules: Rules, name: str | None, cohort: Cohort, at
 
 def unite(parts: list[Part]) -> Part:
     """All cohorts as strata of one, with each marker as its rank within the cohort."""
+    from scipy.linalg import block_diag  # slow to import, and one cohort does without
+
     designs = [part.design for part in parts]
     rules, outcomes = designs[0].rules, [design.outcome for design in designs]
     starts = np.cumsum([0, *(design.n for design in designs)])
@@ -219,12 +221,7 @@ def unite(parts: list[Part]) -> Part:
     if rules.fixed:
         rules = replace(rules, fixed=(0.0, 1.0)[: len(rules.fixed)], fixed_quantiles=False)
     # Each cohort keeps its own coefficients, since its covariates may be coded in its own way.
-    covariates = np.vstack(
-        [
-            np.pad(design.covariates, [(0, 0), (start, starts[-1] - start - design.n)])
-            for design, start in zip(designs, starts, strict=False)
-        ]
-    )
+    covariates = np.ascontiguousarray(block_diag(*(design.covariates for design in designs)))
     cohort = np.repeat(np.arange(len(parts)), np.diff(starts))
     shares_null = all(part.shares_null for part in parts)
     return Part(None, markers, Design(outcome, covariates, rules), read, shares_null, None, cohort)

@@ -1,6 +1,7 @@
 """Horizons and measures as the validation and scoring jobs both report them."""
 
 import math
+from itertools import compress
 
 import numpy as np
 from scipy.special import ndtr, stdtrit
@@ -16,9 +17,11 @@ from survalid.survival.kaplan_meier import Z95, Curve, kaplan_meier, time_ticks
 _ROUND = [digit * 10.0**power for power in range(-3, 7) for digit in (1, 2, 3, 5)]
 
 
-def divides(time: Floats, event: Bools, horizon: float) -> bool:
-    """Whether somebody has an event by then, and somebody is followed beyond."""
-    return bool((time[event] <= horizon).any() and (time > horizon).any())
+def divides(time: Floats, event: Bools, horizon: float | Floats) -> Bools:
+    """Whether somebody has an event by each horizon, and somebody is followed beyond."""
+    first, longest = time[event].min(initial=math.inf), time.max(initial=-math.inf)
+    inside: Bools = (first <= horizon) & (horizon < longest)
+    return inside
 
 
 def horizon_time(cohort: Cohort, horizon: str) -> float:
@@ -41,8 +44,7 @@ def default_horizon(cohort: Cohort) -> tuple[str | None, float | None]:
     median, own = float(np.median(cohort.time)) or cohort.time.max(), cohort.time_unit
     unit = "year" if own and median * YEARS_PER[own] > 0.7 else own
     ratio = YEARS_PER[unit] / YEARS_PER[own] if unit and own else 1.0
-    first, longest = cohort.time[cohort.event].min(initial=math.inf), cohort.time.max()
-    usable = [count for count in _ROUND if first <= count * ratio < longest]
+    usable = list(compress(_ROUND, divides(cohort.time, cohort.event, np.multiply(_ROUND, ratio))))
     if not usable:
         return None, None
     count = min(usable, key=lambda count: abs(math.log(count * ratio / median)))
